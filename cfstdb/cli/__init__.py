@@ -21,8 +21,10 @@ _COMMANDS = {
     "Curate": {
         "extract": ["extract"],
         "importing": ["template", "add", "import"],
-        "review": ["show", "review"],
-        "decisions": ["accept", "verify", "correct", "exclude", "merge", "split", "log", "undo"],
+        "show": ["show"],
+        "review": ["review"],
+        "decisions": ["accept", "verify", "correct", "exclude", "merge", "split", "undo"],
+        "log": ["log"],
         "changes": ["changes"],
         "release": ["release"],
     },

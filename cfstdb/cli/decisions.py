@@ -248,22 +248,6 @@ def split_command(
     report_logged(split(Database.open(workspace), targets, reason))
 
 
-@click.command("log")
-@format_option
-@pass_workspace
-def log_command(workspace: Workspace, output_format: str) -> None:
-    """List every import and decision, with who, when and why.
-
-    An entry is standing, undone, or lapsed: it has no effect on today's data.
-    """
-    from cfstdb.curation.history import read_history
-    from cfstdb.db.database import Database
-
-    with Database.open(workspace).reading() as connection:
-        entries = read_history(connection)
-    print_rows(entries, output_format)
-
-
 @click.command("undo")
 @click.argument("numbers", metavar="ENTRY...", type=int, nargs=-1, required=True)
 @click.option("--reason", default="taken back", help="Why; kept in the log.")

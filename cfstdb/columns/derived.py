@@ -91,6 +91,9 @@ DERIVED = {quantity.name: quantity for quantity in _DECLARED}
 
 _UNIT_OF_ENDING = {"mm": "mm", "mm2": "mm²", "mpa": "MPa", "kn": "kN", "knm": "kN·m", "kg": "kg"}
 _LOAD_RATIO = "load_ratio"
+EXACT_DECIMALS = 6
+FLOAT_NOISE = 1e-13
+"""A result within this share of a number with at most `EXACT_DECIMALS` decimals is that number."""
 
 
 def calculate(rows: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +103,16 @@ def calculate(rows: pd.DataFrame) -> pd.DataFrame:
         name: np.where(each.needs_length & has_no_length, np.nan, each.formula(members))
         for name, each in DERIVED.items()
     }
-    return pd.DataFrame(values, rows.index)
+    return pd.DataFrame({name: _remove_float_noise(values[name]) for name in values}, rows.index)
+
+
+def _remove_float_noise(values: Floats) -> Floats:
+    """Return 3 for 300.3 / 100.1, which binary arithmetic makes 3.0000000000000004.
+
+    Otherwise a bound of 3 would lose the test. Every other value keeps all of its digits.
+    """
+    rounded = values.round(EXACT_DECIMALS)
+    return np.where(np.isclose(values, rounded, rtol=FLOAT_NOISE, atol=0), rounded, values)
 
 
 def unit_of(name: str) -> str:

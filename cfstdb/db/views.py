@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cfstdb.columns.derived import DERIVED
+from cfstdb.columns.derived import DERIVED, EXACT_DECIMALS, FLOAT_NOISE
 from cfstdb.columns.fields import FIELDS, Field
 
 
@@ -15,6 +15,13 @@ class View:
 def _flag(condition: str) -> str:
     """Return SQL for 1 or 0, which unlike a boolean reads the same on both databases."""
     return f"CASE WHEN {condition} THEN 1 ELSE 0 END"
+
+
+def _without_float_noise(ratio: str) -> str:
+    """Return SQL that treats a positive ratio as `columns.derived` treats the stored ones."""
+    rounded = f"ROUND({ratio} * 1e{EXACT_DECIMALS}) / 1e{EXACT_DECIMALS}"
+    is_exact = f"ABS({ratio} - {rounded}) <= {FLOAT_NOISE} * {rounded}"
+    return f"CASE WHEN {is_exact} THEN {rounded} ELSE {ratio} END"
 
 
 _ALIASES = {
@@ -48,7 +55,7 @@ _SPECIMENS = f"""
 SELECT s.id AS specimen_id, l.listing_key AS specimen_key, i.collection, p.name AS programme,
   {", ".join(_named(field, _curated_sql(field)) for field in FIELDS.values())},
   c.loading, {", ".join(f"s.{name}" for name in DERIVED)},
-  {_curated_sql(FIELDS["load_kn"])} / s.squash_load_kn AS load_ratio,
+  {_without_float_noise(_curated_sql(FIELDS["load_kn"]) + " / s.squash_load_kn")} AS load_ratio,
   {_flag("s.fc_type = 'unknown'")} AS fc_assumed, {_flag("src.inferred")} AS source_inferred,
   {_flag(_ORDINARY)} AS ordinary,
   r.modelled_specimen_id, ml.listing_key AS modelled_specimen_key, s.quarantine,

@@ -1,23 +1,59 @@
 """Listing the imports and decisions."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import click
 
 from cfstdb.cli.options import format_option, pass_workspace
-from cfstdb.cli.output import print_rows
+from cfstdb.cli.output import notify, pluralise, print_rows
+from cfstdb.cli.paragraphs import print_paragraph
 from cfstdb.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @click.command("log")
+@click.option(
+    "--source",
+    "sources",
+    metavar="NAME",
+    multiple=True,
+    help="Only the imports of this paper's rows, and the decisions on its tests. May be repeated.",
+)
+@click.option("--errata", is_flag=True, help="Also list the errata that ship with the collections.")
 @format_option
 @pass_workspace
-def log_command(workspace: Workspace, output_format: str) -> None:
-    """List every import and decision, with who, when and why.
+def log_command(
+    workspace: Workspace, sources: tuple[str, ...], errata: bool, output_format: str
+) -> None:
+    """List the imports and decisions, with who, when and why.
 
     An entry is standing, undone, or lapsed: it has no effect on today's data.
     """
-    from cfstdb.curation.history import read_history
+    from cfstdb.curation.tracing import trace_log
     from cfstdb.db.database import Database
 
-    with Database.open(workspace).reading() as connection:
-        entries = read_history(connection)
-    print_rows(entries, output_format)
+    entries, left_out = trace_log(Database.open(workspace), sources, with_errata=errata)
+    if output_format == "table":
+        print_entries(entries)
+    else:
+        print_rows(entries, output_format)
+    if left_out:
+        notify(f"Left out {pluralise(left_out, 'erratum', 'errata')}. Add --errata to see all.")
+
+
+def print_entries(entries: pd.DataFrame) -> None:
+    """Print described rows of the log: what each did, why, and who made it."""
+    from cfstdb.db.frames import records
+
+    for entry in records(entries):
+        number = f"{entry['id']:>5}  "
+        indent = " " * len(number)
+        state = f"undone by {entry['undone_by']}" if entry["undone_by"] else entry["state"]
+        whole = f", part of {entry['part_of']}" if entry["part_of"] else ""
+        print_paragraph(entry["description"], number)
+        print_paragraph(entry["reason"], indent)
+        print_paragraph(f"{entry['curator']}, {entry['at_utc']} UTC{whole}, {state}", indent)

@@ -10,8 +10,8 @@ from cfstdb.curation import log
 from cfstdb.curation.log import Decision
 
 _NAMED = """
-SELECT n.decision_id, m.listing_id, m.specimen_id FROM decision_listings n
-JOIN listings l ON l.listing_key = n.listing_key JOIN memberships m ON m.listing_id = l.id
+SELECT n.decision_id, l.id, m.specimen_id FROM decision_listings n
+JOIN listings l ON l.listing_key = n.listing_key LEFT JOIN memberships m ON m.listing_id = l.id
 """
 _AFFECTED = """
 SELECT e.decision_id, m.listing_id, m.specimen_id FROM decision_effects e
@@ -42,7 +42,9 @@ def first_entries(logged: Sequence[Decision]) -> dict[int, int]:
 
 
 def read_history(
-    connection: Connection, listing_ids: Collection[int] | None = None
+    connection: Connection,
+    listing_ids: Collection[int] | None = None,
+    import_ids: Collection[int] = (),
 ) -> pd.DataFrame:
     """Return the log, oldest first.
 
@@ -50,7 +52,9 @@ def read_history(
 
     Args:
         connection: An open connection.
-        listing_ids: Keep only the entries that name one of these listings or act on one.
+        listing_ids: Keep only the entries that name one of these listings or act on one, and the
+            entries that undid those.
+        import_ids: Keep these imports as well.
     """
     logged = log.read_all(connection)
     first, undone = first_entries(logged), log.undone_by(logged)
@@ -67,6 +71,10 @@ def read_history(
     shown = set(parts)
     if listing_ids is not None:
         shown = {first[number] for number, listing_id, _ in touched if listing_id in listing_ids}
+        shown.update(import_ids)
+        for entry in logged:
+            if entry.undoes_id in shown:
+                shown.add(first[entry.id])
 
     def state(entry: Decision) -> str:
         if entry.id in undone:
@@ -80,7 +88,7 @@ def read_history(
             f"{entry.decided_at:%Y-%m-%d %H:%M:%S}",
             entry.decided_by,
             entry.action,
-            _abridge(sorted(specimens[entry.id] - {None}), " "),
+            abridge(sorted(specimens[entry.id] - {None}), " "),
             *_subject_and_value(parts[entry.id]),
             state(entry),
             undone.get(entry.id),
@@ -98,14 +106,15 @@ def _subject_and_value(parts: Sequence[Decision]) -> tuple[str | None, str | Non
     entry = parts[0]
     if entry.action == "correct":
         values = [part.value_text for part in parts]
-        return _abridge((part.field for part in parts), "; "), _abridge(values, "; ")
+        return abridge((part.field for part in parts), "; "), abridge(values, "; ")
     if entry.action == "undo":
         return None, str(entry.undoes_id)
     kinds = dict.fromkeys(part.field for part in parts if part.field)
-    return "programmes" if entry.on_programmes else _abridge(kinds, "; "), None
+    return "programmes" if entry.on_programmes else abridge(kinds, "; "), None
 
 
-def _abridge(items: Iterable[object], separator: str) -> str | None:
+def abridge(items: Iterable[object], separator: str) -> str | None:
+    """Return the first few items and a count of the rest, or None if there are none."""
     texts = [*map(str, items)]
     more = f" and {len(texts) - _MOST_SHOWN} more" if len(texts) > _MOST_SHOWN else ""
     return separator.join(texts[:_MOST_SHOWN]) + more or None

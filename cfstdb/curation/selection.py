@@ -115,5 +115,8 @@ def require_known(names: Iterable[str], known: set[str]) -> None:
     for name in names:
         if name not in known:
             similar = " or ".join(map(repr, difflib.get_close_matches(name, known)))
-            cure = f"Did you mean {similar}?" if similar else "The names are in v_sources."
-            raise CfstError(f"No source is called {name!r}. {cure}")
+            guess = f" Did you mean {similar}?" if similar else ""
+            raise CfstError(
+                f"No source is called {name!r}.{guess} "
+                "`cfstdb show --source TEXT` finds a paper by author, title or DOI."
+            )

@@ -22,6 +22,7 @@ from cfstdb.db.views import ADDED_COLUMNS
 from cfstdb.errors import CfstError
 from cfstdb.web import filters
 from cfstdb.web.charts import Chart
+from cfstdb.web.empty_results import explain_no_tests
 from cfstdb.web.forms import Form
 from cfstdb.web.site import current_site
 
@@ -47,6 +48,8 @@ def explorer() -> str:
         result = {
             "tests": tests,
             "sql": subset.sql(),
+            "found_under": subset.found_under,
+            "no_tests": explain_no_tests(subset, form, database) if tests.empty else None,
             **_chart_context(tests, x, y),
             **_pagination_context(tests),
         }

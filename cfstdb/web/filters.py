@@ -1,13 +1,14 @@
 """From the filters of the Tests page to one SQL query, which the page both runs and shows."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
 
 from cfstdb.columns.derived import unit_of
 from cfstdb.columns.fields import FIELDS, SIDES
 from cfstdb.columns.units import Quantity, unit_factor
+from cfstdb.curation.searching import Search
 from cfstdb.db.database import Database
 from cfstdb.errors import FieldError
 from cfstdb.reading.number_parsing import parse_number
@@ -43,54 +44,72 @@ DEFAULTS = {
     **{f"{name}_{end}": "" for name in RANGES for end in _COMPARISONS},
 }
 _SIZE_MM = f"CASE WHEN depth_mm > width_mm THEN depth_mm ELSE COALESCE({', '.join(SIDES)}) END"
-_FILLER_WORDS = {"et", "al", "and"}
 
 
 @dataclass(frozen=True)
 class Subset:
     """Some rows of v_tests, in an order."""
 
-    conditions: tuple[str, ...]
+    conditions: Mapping[str, str]
+    """SQL, by the name of the control that asks for it."""
     order: str
+    found_under: Mapping[int, str]
+    """For a test that the search found only under another source than its own, that source."""
 
     def sql(self, names: Iterable[str] = ()) -> str:
         """Return a query for these columns, or for all. SQLite and PostgreSQL both run it."""
         columns = ", ".join(f"{_sql_expression(name)} AS {name}" for name in dict.fromkeys(names))
-        where = ["WHERE " + "\n  AND ".join(self.conditions)] if self.conditions else []
+        where = ["WHERE " + "\n  AND ".join(self.conditions.values())] if self.conditions else []
         return "\n".join(
             [f"SELECT {columns or '*'} FROM v_tests", *where, f"ORDER BY {self.order}"]
         )
 
+    def count_with(self, database: Database, controls: Iterable[str]) -> int:
+        """Return how many tests meet the conditions of these controls alone."""
+        conditions = {name: self.conditions[name] for name in controls}
+        return len(database.query(replace(self, conditions=conditions).sql(["specimen_id"])))
+
 
 def subset_from_form(form: Form, database: Database) -> Subset:
-    """Return the subset that the form asks for. An unreadable bound raises `FieldError`."""
-    conditions = [SUBSETS[form.choice("tests", SUBSETS)]]
-    conditions += [
-        f"{name} = {_quote_sql(chosen)}"
+    """Return the subset that the form asks for. A bound that will not do raises `FieldError`."""
+    conditions = {"tests": SUBSETS[form.choice("tests", SUBSETS)]}
+    conditions |= {
+        name: f"{name} = {_quote_sql(chosen)}"
         for name, choices in CHOICES.items()
         if (chosen := form.choice(name, ("", *choices)))
-    ]
+    }
     sort = form.choice("sort", _SORTS)
     order = sort
     if sort != "specimen_id":
         direction = " DESC" if sort.startswith("-") else ""
         order = f"{_sql_expression(sort.removeprefix('-'))}{direction} NULLS LAST, specimen_id"
-    conditions += [*_range_conditions(form), _search_condition(form.values["search"], database)]
-    return Subset(tuple(filter(None, conditions)), order)
+    conditions |= _range_conditions(form)
+    found_under = {}
+    if typed := form.values["search"]:
+        listed = Search(database, typed).tests()
+        conditions["search"] = _search_condition(listed)
+        found_under = _found_only_under(listed)
+    return Subset({name: sql for name, sql in conditions.items() if sql}, order, found_under)
 
 
-def _range_conditions(form: Form) -> Iterator[str]:
-    faults = {}
+def _range_conditions(form: Form) -> dict[str, str]:
+    conditions, faults = {}, {}
     for name in RANGES:
+        bounds = {}
         for end, comparison in _COMPARISONS.items():
             if typed := form.values[f"{name}_{end}"]:
                 if (bound := _parse_bound(name, typed)) is None:
                     example = f"100 or 100 {unit_of(name)}" if unit_of(name) else "4.5"
                     faults[name] = f"{typed!r} is not a number like {example}"
                 else:
-                    yield f"{_sql_expression(name)} {comparison} {bound:.12g}"
+                    bounds[end] = float(number := f"{bound:.12g}")
+                    conditions[f"{name}_{end}"] = f"{_sql_expression(name)} {comparison} {number}"
+        if bounds.keys() == _COMPARISONS.keys() and bounds["from"] > bounds["to"]:
+            low, high = (f"{bounds[end]:g} {unit_of(name)}".strip() for end in _COMPARISONS)
+            faults[name] = f"“from” ({low}) is above “to” ({high})"
     if faults:
         raise FieldError(faults)
+    return conditions
 
 
 def _parse_bound(name: str, typed: str) -> float | None:
@@ -103,21 +122,13 @@ def _parse_bound(name: str, typed: str) -> float | None:
     return None if factor is None else value * factor
 
 
-def _search_condition(typed: str, database: Database) -> str:
-    """Return the SQL condition for a search.
+def _search_condition(listed: pd.DataFrame) -> str:
+    """Return the SQL condition for the result of `Search.tests`.
 
-    It selects the tests in whose source, programme or label each typed word begins a word. SQL has
-    no portable way to ignore accents, so the condition names what was found.
+    SQL has no portable way to ignore accents, so the condition names what was found.
     """
-    words = [word for word in _normalise_words(typed).split() if word not in _FILLER_WORDS]
-    if not typed:
-        return ""
-    tests = database.query("SELECT specimen_key, source, programme, label FROM v_tests ORDER BY 1")
-    names = tests["source"] + " " + tests["programme"] + " " + tests["label"].fillna("")
-    is_found = names.map(_normalise_words).map(
-        lambda name: all(f" {word}" in name for word in words)
-    )
-    is_found = is_found.astype(bool)
+    tests = listed.drop_duplicates("specimen_id")
+    is_found = tests["specimen_id"].isin(listed["specimen_id"][listed["is_found"]])
     is_whole_source = is_found.groupby(tests["source"]).transform("all")
     parts = [
         f"{name} IN ({', '.join(map(_quote_sql, sorted(set(tests.loc[keep, name]))))})"
@@ -130,11 +141,11 @@ def _search_condition(typed: str, database: Database) -> str:
     return f"({' OR '.join(parts)})" if parts else "1 = 0"
 
 
-def _normalise_words(text: str) -> str:
-    """Return the text without case, accents or punctuation, and with a space before each word."""
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
-    return "".join(f" {word}" for word in re.findall(r"\w[\w.-]*\w|\w", plain))
+def _found_only_under(listed: pd.DataFrame) -> dict[int, str]:
+    found = listed[listed["is_found"]]
+    under_own_source = found["specimen_id"][found["listed_by"] == found["source"]]
+    elsewhere = found[~found["specimen_id"].isin(under_own_source)]
+    return dict(zip(elsewhere["specimen_id"], elsewhere["listed_by"], strict=True))
 
 
 def _sql_expression(name: str) -> str:

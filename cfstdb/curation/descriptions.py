@@ -1,0 +1,171 @@
+"""Saying in words what an entry of the log did: to which listings, and from which values.
+
+The words quote published values, so they are for the curator and stay out of releases.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+from sqlalchemy import Connection
+
+from cfstdb.columns.fields import FIELDS
+from cfstdb.curation import log
+from cfstdb.curation.deriving.resolving import DOUBTFUL_MATCH
+from cfstdb.curation.history import abridge, first_entries
+from cfstdb.curation.log import Decision, Value
+from cfstdb.curation.selection import rows_with_ids
+from cfstdb.db.frames import records
+
+_Listing = dict[str, Any]
+
+# A key has several listings if its file was imported again. The one in force comes last.
+_NAMED_LISTINGS = f"""
+SELECT l.id, l.listing_key, m.specimen_id, m.source_id, COALESCE(s.source, l.source) AS paper,
+  {", ".join(f"l.{name}" for name in FIELDS)}
+FROM listings l LEFT JOIN memberships m ON m.listing_id = l.id
+LEFT JOIN sources s ON s.id = m.source_id
+WHERE l.listing_key IN (SELECT listing_key FROM decision_listings WHERE decision_id IN :ids)
+ORDER BY m.listing_id IS NOT NULL, l.id
+"""
+
+
+def add_descriptions(
+    connection: Connection, history: pd.DataFrame, listing_ids: Collection[int] = ()
+) -> pd.DataFrame:
+    """Return rows of `read_history` with a `description` of each.
+
+    Args:
+        connection: An open connection.
+        history: The entries to describe.
+        listing_ids: Describe what the entries did to these listings, rather than to all.
+    """
+    describer = _Describer(connection, set(history["id"]), set(listing_ids))
+    return history.assign(description=history["id"].map(describer.describe))
+
+
+class _Describer:
+    def __init__(self, connection: Connection, numbers: set[int], listing_ids: set[int]) -> None:
+        logged = log.read_all(connection)
+        self._listing_ids = listing_ids
+        self._first = first_entries(logged)
+        self._parts: dict[int, list[Decision]] = defaultdict(list)
+        for entry in logged:
+            self._parts[self._first[entry.id]].append(entry)
+        self._corrected_before = _values_corrected_before(logged)
+        numbers |= {entry.undoes_id for entry in logged if entry.undoes_id and entry.id in numbers}
+        parts = [part.id for number in numbers for part in self._parts[number]]
+        rows = records(rows_with_ids(connection, _NAMED_LISTINGS, parts))
+        self._listings = {row["listing_key"]: row for row in rows}
+
+    def describe(self, number: int) -> str:
+        """Return what the entry and its parts did."""
+        parts = self._parts[number]
+        named = {part.id: self._named_listings(part) for part in parts}
+        chosen = {
+            part.id: [each for each in named[part.id] if each["id"] in self._listing_ids]
+            for part in parts
+        }
+        # After a replacement, an entry acts on listings that it does not name.
+        if any(chosen.values()):
+            named = chosen
+        phrases = [
+            self._describe_part(part, named[part.id])
+            for part in parts
+            if part.action != "correct" and (named[part.id] or not part.listing_groups)
+        ]
+        corrections = [(part, named[part.id]) for part in parts if part.action == "correct"]
+        phrases += self._describe_corrections(corrections)
+        return "; ".join(phrases) or f"{parts[0].action} rows that are not held"
+
+    def _describe_part(self, entry: Decision, listings: list[_Listing]) -> str:
+        if entry.undoes_id is not None:
+            undone = self._parts[self._first[entry.undoes_id]][0]
+            what = f" ({self.describe(undone.id)})" if undone.action != "undo" else ""
+            return f"undo {entry.undoes_id}{what}"
+        if entry.action in ("merge", "split") or entry.field == DOUBTFUL_MATCH:
+            return self._describe_partners(entry)
+        kind = f"{entry.field} of" if entry.field else ""
+        return " ".join(filter(None, [entry.action, kind, _name_specimens(listings)]))
+
+    def _describe_partners(self, entry: Decision) -> str:
+        """Return each side of a merge, a split or an accepted doubtful match."""
+        groups = entry.listing_groups
+        if len(groups) == 1:  # An erratum names its partners in one group.
+            groups = tuple((key,) for key in groups[0])
+        name = _name_papers if entry.on_programmes else _name_listings
+        sides = [name(listings) for keys in groups if (listings := self._held(keys))]
+        link = {"merge": " with ", "split": " from "}.get(entry.action, " and ")
+        subject = f"{entry.field} of " if entry.field else ""
+        subject += "the programmes of " if entry.on_programmes else ""
+        return f"{entry.action} {subject}{abridge(dict.fromkeys(sides), link)}"
+
+    def _describe_corrections(
+        self, corrections: Iterable[tuple[Decision, list[_Listing]]]
+    ) -> Iterator[str]:
+        """Yield a phrase for each field, such as `correct fy_mpa from 350 to 360 in L1, L4`."""
+        changes: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for entry, listings in corrections:
+            name = entry.field or ""
+            for each in listings:
+                old = self._corrected_before.get((entry.id, each["listing_key"]), each[name])
+                change = f"from {_format_value(name, old)} to {_format_value(name, entry.value)}"
+                changes[name][change].append(_listing_id(each))
+        for name, ids_by_change in changes.items():
+            listed = (f"{change} in {abridge(ids, ' ')}" for change, ids in ids_by_change.items())
+            yield f"correct {name} {abridge(listed, ', ')}"
+
+    def _named_listings(self, entry: Decision) -> list[_Listing]:
+        return self._held(key for keys in entry.listing_groups for key in keys)
+
+    def _held(self, keys: Iterable[str]) -> list[_Listing]:
+        held = (self._listings[key] for key in keys if key in self._listings)
+        return sorted(held, key=lambda listing: listing["id"])
+
+
+def _values_corrected_before(logged: Sequence[Decision]) -> dict[tuple[int, str], Value]:
+    """Return, by correction and listing key, the value of the correction that it overruled."""
+    stamp_of = {entry.id: entry.stamp for entry in logged}
+    undone_at = {number: stamp_of[undo] for number, undo in log.undone_by(logged).items()}
+    earlier: dict[tuple[str, str | None], list[Decision]] = defaultdict(list)
+    values = {}
+    for entry in log.weakest_first(each for each in logged if each.action == "correct"):
+        for key in (key for keys in entry.listing_groups for key in keys):
+            for other in earlier[key, entry.field]:
+                if other.id not in undone_at or undone_at[other.id] > entry.stamp:
+                    values[entry.id, key] = other.value
+            earlier[key, entry.field].append(entry)
+    return values
+
+
+def _format_value(name: str, value: Value) -> str:
+    if value is None:
+        return "blank"
+    if FIELDS[name].is_flag:
+        return "yes" if value else "no"
+    return f"“{value}”" if isinstance(value, str) else f"{value:.10g}"
+
+
+def _listing_id(listing: _Listing) -> str:
+    """Return `L12`, or `withdrawn L12` if its import has been undone or replaced."""
+    return f"{'' if listing['source_id'] else 'withdrawn '}L{listing['id']}"
+
+
+def _name_listings(listings: list[_Listing]) -> str:
+    """Return listings of one specimen, such as `L1 L4 (specimen 1, Kato 1995, C04LB)`."""
+    first = listings[0]
+    specimen = first["specimen_id"] and f"specimen {first['specimen_id']}"
+    about = ", ".join(filter(None, [specimen, first["paper"], first["label"]]))
+    return f"{abridge(map(_listing_id, listings), ' ')} ({about or 'no source'})"
+
+
+def _name_papers(listings: list[_Listing]) -> str:
+    return abridge(dict.fromkeys(each["paper"] or "no source" for each in listings), ", ") or ""
+
+
+def _name_specimens(listings: list[_Listing]) -> str | None:
+    """Return `specimens 1 2`, or the listings themselves if they have no specimen."""
+    if ids := sorted({each["specimen_id"] for each in listings} - {None}):
+        return f"specimen{'s' * (len(ids) > 1)} {abridge(ids, ' ')}"
+    return abridge(map(_listing_id, listings), " ")

@@ -25,10 +25,9 @@ _UNITS = "Sizes are in mm, strengths in MPa and loads in kN. `cfstdb show ID` tr
 
 
 def show_source(database: Database, typed: str, output_format: str) -> None:
-    """Print the one paper that `typed` names or finds, or a list if there are several."""
+    """Print the paper that `typed` finds, or a list if there are several."""
     search = Search(database, typed)
-    found, named = search.papers(), search.named_papers()
-    papers = named if len(named) == 1 else found
+    papers = search.papers()
     if papers.empty:
         raise CfstError(f"No paper matches {search.typed!r}. {search.advice()}")
     if output_format == "table" and len(papers) > 1:
@@ -47,7 +46,7 @@ def show_source(database: Database, typed: str, output_format: str) -> None:
             print_rows(tests.assign(open_items=_items_by_test(tests, items)), output_format)
     if len(papers) > 1:
         notify(f"\n{len(papers):,} papers match. Give the name of one to see it alone.")
-    elif others := [name for name in found["source"] if name not in papers.index]:
+    elif others := search.other_names():
         notify(f"\nThese match too: {abridge(others, '; ')}.")
 
 
@@ -98,7 +97,7 @@ def _summarise_test(test: _Row) -> dict[str, str]:
         "e": numbers("e_top_mm", *([] if has_equal_ends else ["e_bottom_mm"]), between="/"),
         "fy": numbers("fy_mpa", "inner_fy_mpa", between="\n"),
         "fc": numbers("fc_mpa"),
-        "fc type": test["fc_type"].replace("cylinder", "cyl"),
+        "fc type": test["fc_type"].replace("cylinder", "cyl").replace("unstated", "?"),
         "load": numbers("load_kn"),
         "evidence": lines(
             test["evidence"],

@@ -19,6 +19,7 @@ from cfstdb.curation.selection import rows_with_ids
 from cfstdb.db.frames import records
 
 _Listing = dict[str, Any]
+_NOT_HELD = "rows that are not held"
 
 # A key has several listings if its file was imported again. The one in force comes last.
 _NAMED_LISTINGS = f"""
@@ -70,14 +71,14 @@ class _Describer:
         # After a replacement, an entry acts on listings that it does not name.
         if any(chosen.values()):
             named = chosen
-        phrases = [
-            self._describe_part(part, named[part.id])
-            for part in parts
-            if part.action != "correct" and (named[part.id] or not part.listing_groups)
-        ]
+        by_action = defaultdict(list)
+        for part in parts:
+            if part.action != "correct" and (named[part.id] or not part.listing_groups):
+                by_action[part.action].append(self._describe_part(part, named[part.id]))
         corrections = [(part, named[part.id]) for part in parts if part.action == "correct"]
+        phrases = [abridge(each, "; ") for each in by_action.values()]
         phrases += self._describe_corrections(corrections)
-        return "; ".join(phrases) or f"{parts[0].action} rows that are not held"
+        return "; ".join(filter(None, phrases)) or f"{parts[0].action} {_NOT_HELD}"
 
     def _describe_part(self, entry: Decision, listings: list[_Listing]) -> str:
         if entry.undoes_id is not None:
@@ -95,7 +96,7 @@ class _Describer:
         if len(groups) == 1:  # An erratum names its partners in one group.
             groups = tuple((key,) for key in groups[0])
         name = _name_papers if entry.on_programmes else _name_listings
-        sides = [name(listings) for keys in groups if (listings := self._held(keys))]
+        sides = [name(listings) if listings else _NOT_HELD for listings in map(self._held, groups)]
         link = {"merge": " with ", "split": " from "}.get(entry.action, " and ")
         subject = f"{entry.field} of " if entry.field else ""
         subject += "the programmes of " if entry.on_programmes else ""

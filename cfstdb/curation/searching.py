@@ -1,8 +1,7 @@
 """Finding papers by author, year, title or DOI, and tests by their papers and labels."""
 
 import re
-import unicodedata
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 import pandas as pd
@@ -18,11 +17,15 @@ _BETWEEN_TERMS = re.compile(r"[\s,;&]+")
 _CHINESE = r"\u3400-\u9fff"
 # Chinese has no spaces, so each character counts as a word.
 _WORD = re.compile(rf"[{_CHINESE}]|[a-z]+|[0-9]+")
+_WORDS_OF_A_CITATION = 8
+"""A text of this many words may be a pasted citation."""
 _NEAR_PERCENT = 75
 _MOST_NEAR = 3
 _LISTED_TESTS = """
-SELECT DISTINCT t.specimen_id, t.specimen_key, t.source, t.label, s.source AS listed_by
+SELECT DISTINCT t.specimen_id, t.specimen_key, t.source, s.source AS listed_by,
+  COALESCE(t.label, '') || ' ' || COALESCE(l.label, '') AS labels
 FROM v_tests t JOIN memberships m ON m.specimen_id = t.specimen_id
+JOIN listings l ON l.id = m.listing_id
 JOIN sources s ON s.id = m.source_id ORDER BY t.specimen_id, listed_by
 """
 
@@ -32,43 +35,62 @@ class Search:
 
     Each typed term must begin a word of a paper's name, authors, year, title or journal. Case,
     accents, punctuation, "and" and "et al." do not count. A term that is an author's name must be
-    a whole word, so that Li does not find Liu. A text that holds a DOI finds only by that.
+    a whole word, so that Li does not find Liu. A text that holds a DOI finds only by that, and one
+    that is the name of a paper finds that paper alone.
     """
 
     def __init__(self, database: Database, typed: str) -> None:
         self._database, self.typed = database, typed.strip()
         papers = database.query("SELECT * FROM v_sources")
         self._papers = papers.set_index(papers["source"].to_numpy()).sort_index()
-        doi = _DOI.search(unicodedata.normalize("NFKC", unquote(typed)).casefold())
+        doi = _DOI.search(anyascii(unquote(typed)).lower())
         self._doi = doi[0] if doi else None
-        self._terms = [doi[0]] if doi else _split_terms(typed)
+        # A text without a word, such as `%`, stands as it is and finds nothing.
+        self._terms = [doi[0]] if doi else _split_terms(typed) or [f" {self.typed} "]
+        self._in_papers = self._find_terms_in_papers()
+        self._matching = list(self._papers.index[self._in_papers.all(axis="columns")])
+        self._named = self._find_named_paper()
 
     def papers(self) -> pd.DataFrame:
-        """Return the rows of v_sources that hold every term, by name."""
-        return self._papers[self._terms_in_papers().all(axis="columns")]
+        """Return the rows of v_sources that are found, by name."""
+        return self._papers.loc[[self._named] if self._named else self._matching]
 
-    def named_papers(self) -> pd.DataFrame:
-        """Return the paper whose name is the text, or else those that only spell it otherwise."""
-        names = self._papers["source"]
-        if self.typed in names.index:
-            return self._papers.loc[[self.typed]]
-        return self._papers[names.map(_normalise) == _normalise(self.typed)]
+    def other_names(self) -> list[str]:
+        """Return the papers that match too, but give way to the one that the text names."""
+        return [name for name in self._matching if name != self._named] if self._named else []
 
+    @cached_property
     def tests(self) -> pd.DataFrame:
-        """Return a row for each test and each paper that lists it, with `is_found`.
+        """A row for each test and each paper that lists it, with `is_found`.
 
-        A term that the paper lacks may begin a word of the test's label.
+        A term that the paper lacks may begin a word of the test's label, or of the paper's for it.
         """
         tests = self._database.query(_LISTED_TESTS)
-        in_papers = self._terms_in_papers().loc[tests["listed_by"]].set_axis(tests.index)
-        labels = tests["label"].fillna("").map(_normalise).astype(str)
+        if self._named:
+            return tests.assign(is_found=tests["listed_by"] == self._named)
+        in_papers = self._in_papers.loc[tests["listed_by"]].set_axis(tests.index)
+        labels = tests["labels"].map(_normalise).astype(str)
         in_labels = _find_terms(labels, self._terms)
         return tests.assign(is_found=(in_papers | in_labels).all(axis="columns"))
 
-    def near_names(self) -> list[str]:
+    def found_elsewhere(self) -> dict[int, str]:
+        """Return the paper of each test that is found only under another source than its own."""
+        found = self.tests[self.tests["is_found"]]
+        under_own_source = found["specimen_id"][found["listed_by"] == found["source"]]
+        elsewhere = found[~found["specimen_id"].isin(under_own_source)]
+        return dict(zip(elsewhere["specimen_id"], elsewhere["listed_by"], strict=True))
+
+    def advice(self) -> str:
+        """Return a sentence on what to try when nothing is found."""
+        if self._doi:
+            return "Many papers are held without their DOI, so try an author or the title."
+        if near := self._near_names():
+            return f"Did you mean {' or '.join(map(repr, near))}?"
+        return "Try fewer words, such as the first author's surname in Latin letters."
+
+    def _near_names(self) -> list[str]:
         """Return the names of the papers whose words are most like those typed."""
-        words = _normalise(self.typed).split()
-        if self._doi or not words:
+        if not (words := _normalise(self.typed).split()):
             return []
 
         def likeness_percent(text: str) -> float:
@@ -77,35 +99,32 @@ class Search:
             weighted = (len(word) * hit[1] for word, hit in zip(words, best, strict=True) if hit)
             return sum(weighted) / sum(map(len, words))
 
-        likeness = pd.DataFrame(
-            {
-                "anywhere": self._join_fields("source", "citation").map(likeness_percent),
-                "in_name": self._join_fields("source").map(likeness_percent),
-            },
-            dtype=float,
-        )
-        near = likeness[likeness["anywhere"] >= _NEAR_PERCENT]
-        return list(near.nlargest(_MOST_NEAR, ["anywhere", "in_name"]).index)
+        likeness = self._join_fields("source", "citation").map(likeness_percent)
+        near = likeness.index[likeness.astype(float) >= _NEAR_PERCENT]
+        ranked = sorted(near, key=lambda name: (-likeness[name], -fuzz.ratio(name, self.typed)))
+        return ranked[:_MOST_NEAR]
 
-    def advice(self) -> str:
-        """Return a sentence on what to try when nothing is found."""
-        if near := self.near_names():
-            return f"Did you mean {' or '.join(map(repr, near))}?"
-        if self._doi:
-            return "Many papers are held without their DOI, so try an author or the title."
-        return "Try fewer words, such as the first author's surname in Latin letters."
+    def _find_named_paper(self) -> str | None:
+        """Return the paper whose name is the text, or the only one that spells it otherwise."""
+        if self.typed in self._papers.index:
+            return self.typed
+        alike = [name for name in self._matching if _normalise(name) == _normalise(self.typed)]
+        return alike[0] if len(alike) == 1 else None
 
-    def _terms_in_papers(self) -> pd.DataFrame:
+    def _find_terms_in_papers(self) -> pd.DataFrame:
         """Return whether each paper (a row) holds each term (a column)."""
         if self._doi:
-            dois = self._papers["doi"].fillna("").astype(str).str.casefold()
+            dois = self._papers["doi"].fillna("").astype(str).str.lower()
             is_equal = dois == self._doi
             return (is_equal if is_equal.any() else dois.str.startswith(self._doi)).to_frame(0)
+        # A closing space makes a term match only a whole word.
         names = set(" ".join(self._join_fields("source", "authors")).split())
         terms = [f"{term} " if term.strip() in names else term for term in self._terms]
         texts = self._join_fields("source", "authors", "year", "title", "journal")
+        # A citation's page numbers and given names would swamp a short search.
         is_unparsed = self._papers[["authors", "title"]].isna().any(axis="columns")
-        return _find_terms(texts.mask(is_unparsed, self._join_fields("source", "citation")), terms)
+        needs_citation = is_unparsed | (len("".join(terms).split()) >= _WORDS_OF_A_CITATION)
+        return _find_terms(texts.mask(needs_citation, texts + self._join_fields("citation")), terms)
 
     def _join_fields(self, *names: str) -> "pd.Series[str]":
         """Return these fields of each paper as one text, in which no term can span two."""

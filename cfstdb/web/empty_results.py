@@ -34,8 +34,9 @@ def explain_no_tests(subset: Subset, form: Form, database: Database) -> NoTests:
     if not subset.count_with(database, []):
         return NoTests("There is no usable test yet. `cfstdb seed` loads the published ones.", [])
     # Leave out each filter without which there is still no test. Those that remain are to blame.
+    # The choices come first and are tried last, since they give the plainest reason.
     to_blame = list(subset.conditions)
-    for control in subset.conditions:
+    for control in reversed(list(subset.conditions)):
         if not subset.count_with(database, others := _without(to_blame, [control])):
             to_blame = others
 
@@ -45,15 +46,14 @@ def explain_no_tests(subset: Subset, form: Form, database: Database) -> NoTests:
 
     ways = [way_on(f"Drop {_name_filter(form, each)}", [each]) for each in to_blame]
     ways = [way for way in ways if way.count] or [way_on("Drop every filter", [*subset.conditions])]
-    return NoTests(_reason(to_blame, form, database), ways)
+    return NoTests(_reason(to_blame, form, subset.search), ways)
 
 
-def _reason(to_blame: list[str], form: Form, database: Database) -> str:
-    if to_blame == ["search"]:
-        search = Search(database, form.values["search"])
-        if names := list(search.papers()["source"]):
+def _reason(to_blame: list[str], form: Form, search: Search | None) -> str:
+    if search and to_blame == ["search"]:
+        if papers := list(search.papers()["source"]):
             return (
-                f"{', '.join(names)}: only simulations, or tests that are excluded or unusable. "
+                f"{', '.join(papers)}: only simulations, or tests that are excluded or unusable. "
                 "`cfstdb show --source` lists them."
             )
         return f"No paper or label matches {search.typed!r}. {search.advice()}"

@@ -48,7 +48,8 @@ def explorer() -> str:
         result = {
             "tests": tests,
             "sql": subset.sql(),
-            "found_under": subset.found_under,
+            "other_papers": subset.search.other_names() if subset.search else [],
+            "found_under": subset.search.found_elsewhere() if subset.search else {},
             "no_tests": explain_no_tests(subset, form, database) if tests.empty else None,
             **_chart_context(tests, x, y),
             **_pagination_context(tests),

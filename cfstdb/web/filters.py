@@ -53,8 +53,7 @@ class Subset:
     conditions: Mapping[str, str]
     """SQL, by the name of the control that asks for it."""
     order: str
-    found_under: Mapping[int, str]
-    """For a test that the search found only under another source than its own, that source."""
+    search: Search | None
 
     def sql(self, names: Iterable[str] = ()) -> str:
         """Return a query for these columns, or for all. SQLite and PostgreSQL both run it."""
@@ -84,12 +83,9 @@ def subset_from_form(form: Form, database: Database) -> Subset:
         direction = " DESC" if sort.startswith("-") else ""
         order = f"{_sql_expression(sort.removeprefix('-'))}{direction} NULLS LAST, specimen_id"
     conditions |= _range_conditions(form)
-    found_under = {}
-    if typed := form.values["search"]:
-        listed = Search(database, typed).tests()
-        conditions["search"] = _search_condition(listed)
-        found_under = _found_only_under(listed)
-    return Subset({name: sql for name, sql in conditions.items() if sql}, order, found_under)
+    search = Search(database, form.values["search"]) if form.values["search"] else None
+    conditions["search"] = _search_condition(search.tests) if search else ""
+    return Subset({name: sql for name, sql in conditions.items() if sql}, order, search)
 
 
 def _range_conditions(form: Form) -> dict[str, str]:
@@ -139,13 +135,6 @@ def _search_condition(listed: pd.DataFrame) -> str:
         if keep.any()
     ]
     return f"({' OR '.join(parts)})" if parts else "1 = 0"
-
-
-def _found_only_under(listed: pd.DataFrame) -> dict[int, str]:
-    found = listed[listed["is_found"]]
-    under_own_source = found["specimen_id"][found["listed_by"] == found["source"]]
-    elsewhere = found[~found["specimen_id"].isin(under_own_source)]
-    return dict(zip(elsewhere["specimen_id"], elsewhere["listed_by"], strict=True))
 
 
 def _sql_expression(name: str) -> str:

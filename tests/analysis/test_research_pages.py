@@ -66,7 +66,8 @@ def test_a_specimens_page_shows_it_as_curated(cli, tmp_path):
     client = client_of(cli)
     curated, _, listed = client.get("/tests/1").text.partition("As listed in")
     text = " ".join(re.sub("<.*?>", " ", curated, flags=re.S).split())
-    assert "right paper" in text and "wrong paper" not in text and "wrong paper" in listed
+    values = text.partition("Decisions")[0]
+    assert "right paper" in values and "wrong paper" not in values and "wrong paper" in listed
     assert re.search(r"No\. 2 ,.*fy_mpa.*360", text) and text.count("a misprint") == 1
     assert "Bottom eccentricity (mm) 0" in text and "L/D 4 " in text
     missing = client.get("/tests/99999")

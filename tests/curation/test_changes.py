@@ -40,7 +40,7 @@ def on(label):
 
 
 def last(cli, action):
-    return [row["id"] for row in cli.rows("log") if row["action"] == action][-1]
+    return [row["id"] for row in cli.rows("log", "--errata") if row["action"] == action][-1]
 
 
 def test_changes_keep_who_when_and_why_whatever_the_ids(

@@ -26,7 +26,7 @@ def test_everything_comes_through_and_what_moved_is_said(old, tmp_path):
             for name in was.keys() - moved:
                 assert row[name] == pytest.approx(was[name]), (view, name)
     names = ("id", "at_utc", "curator", "action", "reason", "undone_by")
-    logged = {entry["id"]: [entry[name] for name in names] for entry in old.rows("log")}
+    logged = {entry["id"]: [entry[name] for name in names] for entry in old.rows("log", "--errata")}
     assert logged == {entry["id"]: [entry[name] for name in names] for entry in old.printed["log"]}
     (release,) = old.rows("release", "list")
     assert release["content_hash"] == old.printed["releases"][0]["content_hash"]

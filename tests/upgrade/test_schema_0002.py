@@ -42,7 +42,8 @@ def test_the_database_comes_through_and_nothing_moves(old, tmp_path):
     assert old.rows("init") == []
     assert_same_views(old, old.printed)
     assert_same_views(old, old.printed, "--release", "v1")
-    assert old.rows("log") == old.printed["log"]
+    names = old.printed["log"][0]
+    assert [{name: row[name] for name in names} for row in old.rows("log")] == old.printed["log"]
     assert old.rows("release", "list") == old.printed["releases"]
     assert old.rows("review") == old.printed["review"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from cfstdb.api import Project
 from cfstdb.codes import CODES
 from cfstdb.codes.settings import Setting
-from cfstdb.curation.deriving import plausibility_checks, quarantine
+from cfstdb.curation.deriving import doubtful_matches, plausibility_checks, quarantine
 from cfstdb.curation.matching import same_test_rules
 
 _MARKED = re.compile(r"(<!-- (\w+): written by `make docs` -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -76,6 +76,13 @@ def _matching_rules() -> str:
         ]
         for name, meaning in same_test_rules.OTHER_RULES.items()
     ]
+    rows.append(
+        [
+            f"`{doubtful_matches.CORRECTED_TWIN}`",
+            "doubtful",
+            doubtful_matches.CORRECTED_TWIN_MEANING,
+        ]
+    )
     return table(["Rule", "Verdict", "When"], sorted(rows, key=lambda row: row[1], reverse=True))
 
 

@@ -36,3 +36,18 @@ def many_columns(count, seed=0):
             "load_kn": (squash * rng.uniform(1.0, 1.3, count)).round(1),
         }
     )
+
+
+POOL = many_columns(18, seed=3).assign(source=np.repeat(["Ash 2001", "Birch 2002", "Elm 2003"], 6))
+
+
+def random_file(rng, path, pool=POOL):
+    """Some rows of the pool, retyped with errors."""
+    rows = pool.iloc[np.sort(rng.choice(len(pool), rng.integers(3, 13)))].copy()
+    for name, factor in (("fy_mpa", 1.2), ("length_mm", 1.05), ("load_kn", 1.001), ("fc_mpa", 0.8)):
+        rows[name] = rows[name].mask(rng.random(len(rows)) < 0.15, (rows[name] * factor).round(1))
+    if rng.random() < 0.25:
+        rows["source"] = "Review 2010"
+    dropped = [name for name in ("source", "label") if rng.random() < 0.35]
+    rows.drop(columns=dropped).to_csv(path, index=False)
+    return path

@@ -1,5 +1,6 @@
 """Sending imports and decisions to a colleague, and taking in theirs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -28,10 +29,11 @@ def export_command(workspace: Workspace, file: Path) -> None:
     It holds no published rows and no errata. What you received from others is passed on.
     """
     from cfstdb.curation.exchange.changes import own_changes, refuse_to_lose
+    from cfstdb.curation.exchange.differences import summarise_holdings
     from cfstdb.db.database import Database
 
     with Database.open(workspace).reading() as connection:
-        changes = own_changes(connection)
+        changes = replace(own_changes(connection), holdings=summarise_holdings(connection))
     if file.exists() and file.stat().st_size:
         refuse_to_lose(file, changes)
     with replacing_file(file) as draft:
@@ -56,16 +58,19 @@ def apply_command(workspace: Workspace, file: Path, dry_run: bool, output_format
     """Merge a colleague's file, and print the entries that were new.
 
     Nothing is applied twice. Where two decisions clash, the later one holds in both workspaces
-    until someone settles it: see `cfstdb review --kind clash`.
+    until someone settles it: see `cfstdb review --kind clash`. It says if the data still
+    differ from the sender's, and why.
     """
+    from cfstdb.curation.decisions import Logged
     from cfstdb.curation.exchange.applying import apply_changes
     from cfstdb.curation.exchange.changes import parse_changes
-    from cfstdb.curation.upgrading import ready_database
+    from cfstdb.curation.upgrading import database_to_change
 
     if file.stat().st_size > _LARGEST_FILE_MB * 1e6:
         raise CfstError(f"{file.name} is over the limit of {_LARGEST_FILE_MB} MB for changes.")
     changes = parse_changes(file.read_bytes(), file.name)
-    applied = apply_changes(ready_database(workspace), changes, file.name, dry_run=dry_run)
+    with database_to_change(workspace, dry_run=dry_run) as database:
+        applied = apply_changes(database, changes, file.name, dry_run=dry_run)
     print_rows(applied.entries.drop(columns="part_of"), output_format)
     for clash in applied.clashes:
         notify(f"Clash on specimen {clash.specimen_id}: {clash.message}.")
@@ -79,8 +84,11 @@ def apply_command(workspace: Workspace, file: Path, dry_run: bool, output_format
     new = pluralise(len(applied.entries), "new entry", "new entries")
     summary = f"{new} and {pluralise(len(applied.clashes), 'clash', 'clashes')}"
     if applied.number is None:
-        notify(f"{summary}. {'Dry run: nothing' if dry_run else 'Nothing'} changed.")
-        return
-    report_logged(applied.number, summary)
-    if applied.clashes:
-        notify("Settle each clash: undo one of its entries, or decide again.")
+        nothing = f"{summary}. {'Dry run: nothing' if dry_run else 'Nothing'} changed."
+        notify("\n".join([*applied.consequences, nothing]))
+    else:
+        report_logged(Logged(applied.number, applied.consequences), summary)
+        if applied.clashes:
+            notify("Settle each clash: undo one of its entries, or decide again.")
+    if applied.difference:
+        notify(applied.difference)

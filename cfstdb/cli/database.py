@@ -49,9 +49,12 @@ def seed_and_report(workspace: Workspace, keys: Sequence[str] = ()) -> list[str]
 
     outcome = seed(workspace, keys)
     for name, count in outcome.added.items():
-        notify(f"{name}: {f'{count:,} rows loaded' if count else 'already held'}")
+        if name not in outcome.unreachable:
+            notify(f"{name}: {f'{count:,} rows loaded' if count else 'already held'}")
     for name, cause in outcome.unreachable.items():
         notify(f"{name}: {cause}")
+    for notice in outcome.notices:
+        notify(notice)
     return list(outcome.unreachable)
 
 

@@ -18,6 +18,7 @@ from cfstdb.workspace import Workspace
 if TYPE_CHECKING:
     import pandas as pd
 
+    from cfstdb.curation.decisions import Logged
     from cfstdb.db.database import Database
 
 _reason_option = click.option("--reason", required=True, help="The evidence; kept in the log.")
@@ -70,7 +71,9 @@ class _Request:
             raise CfstError(f"Those specimens have no open item{kind}. See `cfstdb review --list`.")
         return items
 
-    def decide(self, verb: str, rows: pd.DataFrame, noun: str, record: Callable[[], int]) -> None:
+    def decide(
+        self, verb: str, rows: pd.DataFrame, noun: str, record: Callable[[], Logged]
+    ) -> None:
         """Show the `rows` that would be touched, then `record` unless the curator draws back."""
         what = pluralise(len(rows), noun)
         print_rows(rows, self.output_format)
@@ -100,9 +103,10 @@ def _pass_request(callback: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def report_logged(number: int, touched: str | None = None) -> None:
+def report_logged(logged: Logged, touched: str | None = None) -> None:
     about = f", for {touched}" if touched else ""
-    notify(f"Logged as {number}{about}. `cfstdb undo {number}` takes it back.")
+    taking_back = f"`cfstdb undo {logged.number}` takes it back."
+    notify("\n".join([f"Logged as {logged.number}{about}. {taking_back}", *logged.consequences]))
 
 
 def parse_changes(words: Iterable[str]) -> dict[str, str]:
@@ -128,7 +132,8 @@ def accept_command(request: _Request, ids: tuple[str, ...]) -> None:
     """Close items of `review` and keep the values as they are.
 
     Without --kind it closes every open item of the specimens. An accepted test leaves quarantine,
-    a conflict keeps the value in use, and a doubtful match stays two tests.
+    a conflict keeps the value in use, and a doubtful match stays two tests. The item opens again
+    if the values change.
     """
     from cfstdb.curation import decisions, review
 
@@ -150,10 +155,13 @@ def verify_command(request: _Request, ids: tuple[str, ...]) -> None:
     """Mark tests as checked against their paper.
 
     Their `evidence` becomes `checked`, so a test that was only extracted can enter the benchmarks.
+    The check lapses if a value changes. It is refused while a test has an open conflict.
     """
     from cfstdb.curation import decisions
 
     rows = _outline(request.specimens(ids), "evidence")
+    if request.is_bulk or request.dry_run:
+        decisions.require_undisputed(request.database, list(rows.index))  # refuse before asking
     request.decide(
         "verify",
         rows,
@@ -257,5 +265,5 @@ def undo_command(workspace: Workspace, numbers: tuple[int, ...], reason: str) ->
     from cfstdb.curation import decisions
     from cfstdb.db.database import Database
 
-    decisions.undo(Database.open(workspace), numbers, reason)
-    notify(f"Undid {' '.join(map(str, numbers))}.")
+    consequences = decisions.undo(Database.open(workspace), numbers, reason)
+    notify("\n".join([f"Undid {' '.join(map(str, numbers))}.", *consequences]))

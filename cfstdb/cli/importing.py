@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ import click
 from cfstdb.cli.column_options import column_options, reading_options
 from cfstdb.cli.options import format_option, pass_workspace, to_option
 from cfstdb.cli.output import notify, print_rows
+from cfstdb.cli.paper_import import adopt_paper
 from cfstdb.columns.fields import FIELDS, SECTIONS, Section, inputs_of
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
@@ -116,6 +118,10 @@ def _ask(name: str) -> str:
     "--good-rows-only", is_flag=True, help="Store the good rows of a file with bad cells."
 )
 @click.option("--replaces", type=int, metavar="IMPORT", help="The import that this file corrects.")
+@click.option(
+    "--from-paper", is_flag=True, help="The file holds a paper's own figures: adopt them."
+)
+@click.option("--yes", "-y", is_flag=True, help="With --from-paper, do not ask first.")
 @format_option
 @pass_workspace
 def import_command(
@@ -127,6 +133,8 @@ def import_command(
     dry_run: bool,
     good_rows_only: bool,
     replaces: int | None,
+    from_paper: bool,
+    yes: bool,
     output_format: str,
 ) -> None:
     """Add the specimens in a text, Excel, ods, Word, HTML or Parquet file; - is standard input.
@@ -134,15 +142,17 @@ def import_command(
     It shows how each column was read. In a terminal it asks about what the file leaves open.
     --source, --section, --fc-type and --origin fill rows that do not say. A file may hold up to
     200,000 rows and 50 MB.
+
+    With --from-paper it finds the paper's tests among those held, shows each difference, and asks
+    once. The tests then take the paper's values, and are marked as checked.
     """
     from cfstdb.curation.importing import file_batch, import_batch
-    from cfstdb.curation.upgrading import ready_database
-    from cfstdb.db.database import Database
-    from cfstdb.db.engines import database_url
+    from cfstdb.curation.paper_import import paper_batch
+    from cfstdb.curation.upgrading import database_to_change
     from cfstdb.reading.formats.files import read_sheets
     from cfstdb.reading.readings import read_tests
 
-    options = reading.with_defaults(column)
+    options = replace(reading.with_defaults(column), from_paper=from_paper)
     with as_file(file) as path:
         read = partial(read_tests, path.name, read_sheets(path, options))
         is_attended = file != _STANDARD_INPUT and _is_terminal()
@@ -150,10 +160,19 @@ def import_command(
         batch, notices = file_batch(path, table, collection, good_rows_only=good_rows_only)
     for notice in notices:
         notify(notice)
-    with TemporaryDirectory() as scratch:
-        # A dry run makes no database, so where there is none it is tried on an empty one.
-        is_absent = dry_run and Database(database_url(workspace)).revision() is None
-        database = ready_database(Workspace(Path(scratch)) if is_absent else workspace)
+    if from_paper:
+        batch = paper_batch(batch, column.get("source"))
+    with database_to_change(workspace, dry_run=dry_run) as database:
+        if from_paper:
+            adopt_paper(
+                database,
+                batch,
+                replaces_id=replaces,
+                dry_run=dry_run,
+                yes=yes,
+                output_format=output_format,
+            )
+            return
         imported = import_batch(database, batch, replaces_id=replaces, dry_run=dry_run)
     if dry_run or output_format != "table":
         print_rows(imported.rows, output_format)

@@ -146,7 +146,9 @@ def _decide(database: Database, group: pd.DataFrame, action: str) -> None:
 
     ids = [*map(str, sorted(review.specimens_in(group)))]
     if action == "undo":
-        decisions.undo(database, [click.prompt("Entry", type=int, err=True)], reason())
+        number = click.prompt("Entry", type=int, err=True)
+        for notice in decisions.undo(database, [number], reason()):
+            notify(notice)
     elif action == "accept":
         report_logged(decisions.accept(database, group, reason()))
     elif action == "correct":

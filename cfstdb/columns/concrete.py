@@ -12,7 +12,12 @@ _CUBE_MPA = np.array([15, 20, 25, 30, 37, 45, 50, 55, 60, 67, 75, 85, 95, 105.0]
 
 # To the 150 mm specimen of the same shape. The cube factors are those of GB/T 50081.
 _SIZE_FACTORS = {FcType.CYLINDER_100: 0.96, FcType.CUBE_100: 0.95, FcType.CUBE_200: 1.05}
-CUBES = (FcType.CUBE_100.value, FcType.CUBE_150.value, FcType.CUBE_200.value)
+CUBES = tuple(kind.value for kind in FcType if kind.startswith("cube"))
+WITHOUT_SIZE = {
+    kind.value: f"{kind.partition('_')[0]}_unstated" for kind in FcType if kind[-1].isdigit()
+}
+"""For each cube and cylinder, its type when its size is not stated."""
+USUAL_SIZES = (FcType.CUBE_150.value, FcType.CYLINDER_150.value)
 
 
 def cube_strength_mpa(fc_mpa: ArrayLike, fc_type: ArrayLike) -> Floats:

@@ -25,6 +25,8 @@ class FcType(StrEnum):
     CUBE_100 = "cube_100"
     CUBE_150 = "cube_150"
     CUBE_200 = "cube_200"
+    CYLINDER_UNSTATED = "cylinder_unstated"
+    CUBE_UNSTATED = "cube_unstated"
     PRISM = "prism"
     UNKNOWN = "unknown"
 
@@ -175,7 +177,8 @@ _DECLARED = (
     ),
     Field(
         "fc_type", "Concrete specimen",
-        "The specimen that fc_mpa was measured on; unknown is taken as cylinder_150",
+        "The specimen that fc_mpa was measured on. An unstated size is taken as 150 mm, and "
+        "unknown as cylinder_150",
         role=Role.INPUT, choices=tuple(kind.value for kind in FcType), default=FcType.UNKNOWN.value,
         spellings="concrete type, concrete specimen, strength type, 试块类型",
     ),
@@ -220,6 +223,12 @@ _DECLARED = (
         "Nu exp, Pu exp, Nu test, Pu test, Nmax, Pmax, Nult, Pult, Fmax, Fexp, Ftest, test load, "
         "peak load, ultimate load, failure load, capacity, load capacity, compressive capacity, "
         "compression capacity, axial strength, axial force, 承载力, 荷载",
+    ),
+    Field(
+        "load_definition", "Load definition",
+        "What the source means by its ultimate load; blank is unknown",
+        role=Role.RESULT, table="test_results", choices=("peak", "first_peak", "strain_limit"),
+        spellings="ultimate load definition, definition of ultimate load, load criterion",
     ),
     Field(
         "strain_at_peak", "Strain at peak", "Mean axial strain at the peak load",

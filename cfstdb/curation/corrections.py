@@ -25,6 +25,8 @@ def parse_values(changes: Mapping[str, str]) -> dict[str, Value]:
     values = {name: typed_value(name, typed) if typed else None for name, typed in changes.items()}
     for name, value in values.items():
         require_correctable(name, value)
+    if values.get("evidence") == "checked":
+        raise CfstError("Use `cfstdb verify` to mark tests as checked.")
     return values
 
 

@@ -1,12 +1,11 @@
 """A curator's decisions. Each makes one entry in the log, with its reason, and can be undone.
 
-`targets` are ids as a curator types them: `12` for a specimen and `L12` for a listing. Each
-function returns the number of its entry.
+`targets` are ids as a curator types them: `12` for a specimen and `L12` for a listing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pandas as pd
 from sqlalchemy import Connection, select, text
@@ -21,6 +20,7 @@ from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
 
 _ListingKeys = tuple[str, ...]
+_DISPUTES_SHOWN = 10
 
 _KEYS_OF_SOURCES = """
 SELECT s.source, s.programme, l.listing_key FROM v_sources s
@@ -28,9 +28,18 @@ JOIN memberships m ON m.source_id = s.source_id JOIN listings l ON l.id = m.list
 """
 
 
+@dataclass(frozen=True)
+class Logged:
+    """A decision that has been carried out."""
+
+    number: int
+    consequences: list[str]
+    """What to tell the curator of the tasks and judgements that it changed."""
+
+
 def correct(
     database: Database, targets: Sequence[str], values: Mapping[str, Value], reason: str
-) -> int:
+) -> Logged:
     """Set fields of specimens or of single listings, and the fields that follow from them."""
     with database.writing() as connection:
         changes = corrections.changes_by_target(connection, targets, values)
@@ -46,17 +55,35 @@ def correct(
         return _log_and_apply(connection, *entries)
 
 
-def exclude(database: Database, targets: Sequence[str], reason: str) -> int:
+def exclude(database: Database, targets: Sequence[str], reason: str) -> Logged:
     """Keep specimens out of v_tests and every benchmark."""
     return _decide_on_specimens(database, "exclude", targets, reason)
 
 
-def verify(database: Database, targets: Sequence[str], reason: str) -> int:
-    """Mark specimens as checked against their paper."""
-    return _decide_on_specimens(database, "check", targets, reason)
+def verify(database: Database, targets: Sequence[str], reason: str) -> Logged:
+    """Mark the present values of specimens as checked against their paper."""
+    require_undisputed(database, targets)
+    return _decide_on_specimens(database, "verify", targets, reason)
 
 
-def accept(database: Database, items: pd.DataFrame, reason: str) -> int:
+def require_undisputed(database: Database, targets: Sequence[str]) -> None:
+    """Refuse specimens with an open conflict or clash, since a check would pick a side unseen."""
+    with database.reading() as connection:
+        specimen_ids = set(specimens_of(connection, targets)["specimen_id"])
+    disputes = review.open_items(database, specimen_ids, (review.CONFLICT, review.CLASH))
+    if len(disputes):
+        shown = disputes.head(_DISPUTES_SHOWN)
+        lines = "".join(f"\n  {n}: {what}" for n, what in shown[["specimen_id", "message"]].values)
+        more = len(disputes) - len(shown)
+        raise CfstError(
+            f"Nothing was verified, because these specimens have an open conflict:{lines}"
+            + f"\n  and {more:,} more, in `cfstdb review --kind conflict`" * bool(more)
+            + "\nSettle each from the paper with `correct` or `accept`, or import the paper's "
+            "table with --from-paper."
+        )
+
+
+def accept(database: Database, items: pd.DataFrame, reason: str) -> Logged:
     """Close `items`, which are rows of `review.open_items`, and leave the values as they are."""
     if items["kind"].eq(review.CLASH).any():
         raise CfstError("A clash cannot be accepted. Undo one of its entries, or decide again.")
@@ -76,7 +103,7 @@ def accept(database: Database, items: pd.DataFrame, reason: str) -> int:
         return _log_and_apply(connection, *acceptances)
 
 
-def merge(database: Database, targets: Sequence[str], reason: str) -> int:
+def merge(database: Database, targets: Sequence[str], reason: str) -> Logged:
     """Declare specimens to be one test."""
     with database.writing() as connection:
         specimens = specimens_of(connection, targets)
@@ -88,7 +115,7 @@ def merge(database: Database, targets: Sequence[str], reason: str) -> int:
         return _log_and_apply(connection, Decision("merge", reason, listing_groups))
 
 
-def split(database: Database, targets: Sequence[str], reason: str) -> int:
+def split(database: Database, targets: Sequence[str], reason: str) -> Logged:
     """Part all listings of one specimen, take the named listings out, or keep specimens apart."""
     with database.writing() as connection:
         listing_groups = _keys_of_specimens(
@@ -104,7 +131,7 @@ def split(database: Database, targets: Sequence[str], reason: str) -> int:
         return _log_and_apply(connection, Decision("split", reason, listing_groups))
 
 
-def merge_programmes(database: Database, names: Sequence[str], reason: str) -> int:
+def merge_programmes(database: Database, names: Sequence[str], reason: str) -> Logged:
     """Join programmes, each named by itself or by one of its sources."""
     with database.writing() as connection:
         sources = _sources_in_programmes(connection, names)
@@ -118,7 +145,7 @@ def merge_programmes(database: Database, names: Sequence[str], reason: str) -> i
         )
 
 
-def split_programme(database: Database, names: Sequence[str], reason: str) -> int:
+def split_programme(database: Database, names: Sequence[str], reason: str) -> Logged:
     """Take these sources out of their programme."""
     with database.writing() as connection:
         sources = _sources_in_programmes(connection, names)
@@ -131,13 +158,22 @@ def split_programme(database: Database, names: Sequence[str], reason: str) -> in
         )
 
 
-def undo(database: Database, numbers: Sequence[int], reason: str) -> None:
-    """Take back the entries with these `numbers`, and all that is part of them."""
+def undo(database: Database, numbers: Sequence[int], reason: str) -> list[str]:
+    """Take back the entries with these `numbers`, and all that is part of them.
+
+    Returns:
+        What to tell the curator of the tasks and judgements that this changed.
+    """
     with database.writing() as connection:
-        standing = {entry.id for entry in log.in_force(connection)}
-        first = first_entries(log.read_all(connection))
+        logged = log.read_all(connection)
+        undone, first = log.undone_by(logged), first_entries(logged)
+        published = log.published_imports(connection)
+        # A published file has no other way back, since `seed` respects its undoing.
+        can_be_undone = {
+            entry.id for entry in logged if entry.action != "undo" or entry.undoes_id in published
+        }
         for number in numbers:
-            if number not in standing:
+            if number not in can_be_undone - undone.keys():
                 raise CfstError(
                     f"Log entry {number} does not exist, is undone already or is itself an undo. "
                     "`cfstdb log` shows the entries."
@@ -146,41 +182,39 @@ def undo(database: Database, numbers: Sequence[int], reason: str) -> None:
                 raise CfstError(f"Entry {number} is only a part of {first[number]}. Undo that.")
         for number in sorted({first[number] for number in numbers}, reverse=True):
             log.append(connection, Decision("undo", reason, undoes_id=number))
-        _require_no_orphaned_replacement(connection, standing)
-        _rebuild(connection)
+        _require_no_orphaned_replacement(connection, log.taken_back(logged))
+        return _rebuild(connection)
 
 
-def _require_no_orphaned_replacement(connection: Connection, stood_before: set[int]) -> None:
-    """Refuse to undo an import that a standing one replaces, which would withdraw no test."""
-    standing = {entry.id for entry in log.in_force(connection)}
+def _require_no_orphaned_replacement(connection: Connection, taken_before: Container[int]) -> None:
+    """Refuse to take back an import that another still replaces, which would withdraw no test."""
+    taken_back = log.taken_back(log.read_all(connection))
     for new, old in connection.execute(select(tables.imports.c.id, tables.imports.c.replaces_id)):
-        if new in standing and old in stood_before - standing:
+        if new not in taken_back and old in taken_back and old not in taken_before:
             raise CfstError(f"Import {new} has replaced import {old}. Undo {new} too, or first.")
 
 
-def _log_and_apply(connection: Connection, first: Decision, *parts: Decision) -> int:
-    """Log one command's entries, carry them out, and return the number of the first."""
+def _log_and_apply(connection: Connection, first: Decision, *parts: Decision) -> Logged:
+    """Log one command's entries as parts of the first, and carry them out."""
     number = log.append(connection, first)
     entries = [replace(first, id=number)]
     for part in parts:
         entries.append(replace(part, id=log.append(connection, replace(part, part_of_id=number))))
     if needs_regrouping(connection, entries):
-        _rebuild(connection)
-    else:
-        update_programmes(connection, entries)
-    return number
+        return Logged(number, _rebuild(connection))
+    return Logged(number, update_programmes(connection, entries))
 
 
-def _rebuild(connection: Connection) -> None:
+def _rebuild(connection: Connection) -> list[str]:
     # Importing SciPy, for the matching, takes longer than a decision about values does.
     from cfstdb.curation.rebuild import rebuild
 
-    rebuild(connection)
+    return rebuild(connection).consequences
 
 
 def _decide_on_specimens(
     database: Database, action: str, targets: Sequence[str], reason: str
-) -> int:
+) -> Logged:
     with database.writing() as connection:
         listing_groups = _keys_of_specimens(
             connection, specimens_of(connection, targets)["specimen_id"]

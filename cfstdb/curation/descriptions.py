@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation import log
-from cfstdb.curation.deriving.resolving import DOUBTFUL_MATCH
+from cfstdb.curation.deriving.judgements import DOUBTFUL_MATCH
 from cfstdb.curation.history import abridge, first_entries
 from cfstdb.curation.log import Decision, Value
 from cfstdb.curation.selection import rows_with_ids

@@ -25,18 +25,22 @@ _COLUMNS = [
     *("state", "undone_by", "part_of", "reason"),
 ]
 _MOST_SHOWN = 4
+_PAPER_MATCH = ("import", "merge")
 
 
 def first_entries(logged: Sequence[Decision]) -> dict[int, int]:
     """Return, for each entry, the number under which it is shown and undone.
 
-    One command may log several corrections or acceptances, as parts of the first.
+    One command may log several corrections or acceptances, as parts of the first. The import of a
+    paper logs its matches as parts of itself.
     """
     action_of = {entry.id: entry.action for entry in logged}
     first: dict[int, int] = {}
     for entry in logged:
         whole = entry.part_of_id
-        continues = whole is not None and action_of[whole] == entry.action
+        continues = whole is not None and (
+            action_of[whole] == entry.action or (action_of[whole], entry.action) == _PAPER_MATCH
+        )
         first[entry.id] = first[whole] if whole and continues else entry.id
     return first
 

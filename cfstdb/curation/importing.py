@@ -75,7 +75,7 @@ def import_batch(
 
 
 def _import(connection: Connection, batch: Batch, replaces_id: int | None) -> ImportResult:
-    held = _held_rows(connection, batch.sha256, replaces_id)
+    held = held_rows(connection, batch.sha256, replaces_id)
     places = list(zip(batch.listings["sheet"], batch.listings["line"], strict=True))
     is_held = pd.Series([place in held for place in places], batch.listings.index, bool)
     known = batch.listings.assign(
@@ -92,21 +92,18 @@ def _import(connection: Connection, batch: Batch, replaces_id: int | None) -> Im
     if is_held.all() and replaces_id is None:
         return ImportResult(None, known, notices)
     fresh = replace(batch, listings=batch.listings[~is_held])
-    if replaces_id is None:
-        import_id, _ = store_batch(connection, fresh)
-        rebuilt = rebuild(connection)
-    else:
-        acting = set(connection.scalars(select(tables.decision_effects.c.decision_id)))
-        import_id = _store_replacement(connection, fresh, replaces_id)
-        rebuilt = rebuild(connection)
+    acting = set(connection.scalars(select(tables.decision_effects.c.decision_id)))
+    import_id = store_or_replace(connection, fresh, replaces_id)
+    rebuilt = rebuild(connection)
+    if replaces_id is not None:
         lapsed = acting - {number for number, _ in rebuilt.resolution.effects}
         notices.append(_replacement_notice(Record(connection), replaces_id, import_id, lapsed))
     rows = _describe(rebuilt, import_id)
-    notices += _review_notices(rebuilt, rows, import_id)
+    notices += [*_review_notices(rebuilt, rows, import_id), *rebuilt.consequences]
     return ImportResult(import_id, pd.concat([rows[_OUTCOME], known], ignore_index=True), notices)
 
 
-def _held_rows(
+def held_rows(
     connection: Connection, sha256: str, except_import_id: int | None
 ) -> dict[tuple[str, int], int | None]:
     """Return the specimen id of each row of this file that is in force, by sheet and line."""
@@ -119,11 +116,13 @@ def _held_rows(
     return {(sheet, line): specimen_id for sheet, line, specimen_id in connection.execute(held)}
 
 
-def _store_replacement(connection: Connection, batch: Batch, old_id: int) -> int:
-    """Store a corrected file in place of an earlier import.
+def store_or_replace(connection: Connection, batch: Batch, old_id: int | None) -> int:
+    """Store a file, in place of the import `old_id` if one is given, and return its number.
 
     The old import is withdrawn as a part of the new one, and so returns if that is undone.
     """
+    if old_id is None:
+        return store_batch(connection, batch)[0]
     standing = Record(connection).standing_imports
     if old_id not in standing.index:
         raise CfstError(f"No import {old_id} is in force. `cfstdb log` shows their numbers.")
@@ -164,12 +163,13 @@ def _review_notices(rebuilt: RebuildResult, rows: pd.DataFrame, import_id: int) 
         yield f"{verdict}{place}: {message}. The held tests are unchanged."
     new_primaries = rows["primary"][rows["status"] == "new"]
     links, conflicts, findings = resolution.links, resolution.conflicts, grouping.findings
+    is_open = links["doubtful"] & ~links["accepted"]
     counts = {
         "new specimens in quarantine": resolution.specimens["quarantine"]
         .loc[new_primaries]
         .count(),
         "open conflicts": (conflicts["is_open"] & conflicts["other"].isin(rows.index)).sum(),
-        "doubtful matches": (links["doubtful"] & links["second"].isin(rows.index)).sum(),
+        "doubtful matches": (is_open & links["second"].isin(rows.index)).sum(),
         "questions about programmes": findings["layer"].isin(rows["layer"]).sum(),
     }
     if waiting := [f"{what}: {count:,}" for what, count in counts.items() if count]:

@@ -172,4 +172,4 @@ class Lineage:
 def _is_about_the_test(decision: Decision) -> bool:
     """Return True if a decision is about the test, not about one listing's place or cells."""
     is_value = decision.action == "correct" and decision.value is not None
-    return not decision.erratum and (is_value or decision.action in ("exclude", "check"))
+    return not decision.erratum and (is_value or decision.action in ("exclude", "verify"))

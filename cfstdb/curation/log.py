@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, RowMapping, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
 from cfstdb.columns.fields import FIELDS, Field
 from cfstdb.db import frames, tables
@@ -17,7 +17,12 @@ from cfstdb.errors import CfstError
 Value = str | float | bool | None
 """What a correction sets, in the type and stored unit of its field. None blanks the field."""
 
-VALUE_ACTIONS = ("correct", "exclude", "accept", "check")
+Fingerprint = frozenset[tuple[str, str]]
+"""Fields, each with a digest of a value. Digests let a judgement travel without published data."""
+
+JUDGEMENTS = ("accept", "verify")
+"""The decisions that hold only while the values that they judged do."""
+VALUE_ACTIONS = ("correct", "exclude", *JUDGEMENTS)
 """The decisions that resolving carries out."""
 
 _STAMP_TIME = "%Y%m%dT%H%M%S.%f"
@@ -36,6 +41,8 @@ class Decision:
     """The field corrected, or the kind of item accepted."""
     value: Value = None
     on_programmes: bool = False
+    judged: tuple[tuple[int, str, str], ...] = ()
+    """For a judgement, the `Fingerprint` of each group, as its number, a field and a digest."""
     undoes_id: int | None = None
     part_of_id: int | None = None
     """An earlier entry. This one stands only while that one does."""
@@ -81,7 +88,7 @@ def append(connection: Connection, decision: Decision) -> int:
         decided_by=decision.decided_by or (_ERRATA_AUTHOR if decision.erratum else curator_name()),
         decided_at=decision.decided_at or now(),
     )
-    row = asdict(replace(entry, listing_groups=()))
+    row = asdict(replace(entry, listing_groups=(), judged=()))
     if entry.value is not None:
         row[tables.VALUE_COLUMNS[require_field_value(entry.field, entry.value).kind]] = entry.value
     connection.execute(tables.decisions.insert(), row)
@@ -96,7 +103,16 @@ def append(connection: Connection, decision: Decision) -> int:
                 for k, n in group_of.items()
             ],
         )
+    store_judged_values(connection, [(entry.id, *judged) for judged in entry.judged])
     return entry.id
+
+
+def store_judged_values(connection: Connection, rows: Sequence[tuple[int, int, str, str]]) -> None:
+    """Record what judgements are about, given as rows of the table `judged_values`."""
+    if rows:
+        names = tables.judged_values.c.keys()
+        values = [dict(zip(names, row, strict=True)) for row in rows]
+        connection.execute(tables.judged_values.insert(), values)
 
 
 def require_field_value(name: str | None, value: Value) -> Field:
@@ -127,41 +143,70 @@ def read_all(connection: Connection) -> list[Decision]:
     groups: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for number, key, side in sorted(connection.execute(select(tables.decision_listings))):
         groups[number][side].append(key)
-    entries = connection.execute(select(tables.decisions).order_by(tables.decisions.c.id))
     return [
-        from_row(row, tuple(tuple(keys) for _, keys in sorted(groups[row["id"]].items())))
-        for row in entries.mappings()
+        replace(entry, listing_groups=tuple(tuple(k) for _, k in sorted(groups[entry.id].items())))
+        for entry in read_entries(connection, true())
     ]
 
 
-def from_row(row: RowMapping, listing_groups: tuple[tuple[str, ...], ...] = ()) -> Decision:
-    """Return the entry that a row of the table `decisions` holds."""
-    columns = dict(row)
-    values = [columns.pop(name) for name in tables.VALUE_COLUMNS.values()]
-    value = next((each for each in values if each is not None), None)
-    return Decision(**columns, value=value, listing_groups=listing_groups)
+def read_entries(connection: Connection, wanted: ColumnElement[bool]) -> list[Decision]:
+    """Return the entries that meet a condition on `decisions` by number, without their listings."""
+    decisions = tables.decisions
+    judged: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
+    for number, side, name, digest in sorted(
+        connection.execute(select(tables.judged_values).join(decisions).where(wanted))
+    ):
+        judged[number].append((side, name, digest))
+    entries = []
+    for row in connection.execute(select(decisions).where(wanted).order_by("id")).mappings():
+        columns = dict(row)
+        values = [columns.pop(name) for name in tables.VALUE_COLUMNS.values()]
+        value = next((each for each in values if each is not None), None)
+        entries.append(Decision(**columns, value=value, judged=tuple(judged[row["id"]])))
+    return entries
 
 
-def undone_by(logged: Sequence[Decision]) -> dict[int, int]:
-    """Return the undo that stands against each undone entry, or against what it is part of.
+def taken_back(logged: Sequence[Decision]) -> dict[int, int]:
+    """Return the undo that stands against each entry, or against what it is part of.
 
-    An undo may itself be undone. An import that is replaced keeps its parts, or the file that it
-    had replaced in its turn would come back.
+    An undo may itself be undone. Being replaced by another import does not count.
     """
     whole_of = {entry.id: entry.part_of_id for entry in logged}
-    imports = {entry.id for entry in logged if entry.action == "import"}
+    replacing = {entry.id for entry in _replacing_undos(logged)}
     undone: dict[int, int] = {}
-    replaced: dict[int, int] = {}
     for entry in reversed(logged):
         number: int | None = entry.id
         while number is not None and number not in undone:
             number = whole_of[number]
         if number is not None:
             undone[entry.id] = undone[number]
-        elif entry.undoes_id is not None:
-            is_replacement = {entry.undoes_id, entry.part_of_id} <= imports
-            (replaced if is_replacement else undone)[entry.undoes_id] = entry.id
-    return replaced | undone
+        elif entry.undoes_id is not None and entry.id not in replacing:
+            undone[entry.undoes_id] = entry.id
+    return undone
+
+
+def undone_by(logged: Sequence[Decision]) -> dict[int, int]:
+    """Return the undo that stands against each entry that was taken back or replaced.
+
+    A replaced import keeps the undo that is part of it, or the file that it had replaced in its
+    turn would come back.
+    """
+    undone = taken_back(logged)
+    replaced = {e.undoes_id or 0: e.id for e in _replacing_undos(logged) if e.id not in undone}
+    parts = (entry for entry in logged if entry.part_of_id in replaced and entry.action != "undo")
+    return {part.id: replaced[part.part_of_id or 0] for part in parts} | replaced | undone
+
+
+def _replacing_undos(logged: Sequence[Decision]) -> list[Decision]:
+    """Return the undos by which one import withdraws the one that it replaces."""
+    imports = {entry.id for entry in logged if entry.action == "import"}
+    return [entry for entry in logged if {entry.undoes_id, entry.part_of_id} <= imports]
+
+
+def published_imports(connection: Connection) -> set[int]:
+    """Return the numbers of the imports that `seed` made."""
+    imports = select(tables.imports.c.id).join(tables.collections)
+    return set(connection.scalars(imports.where(tables.collections.c.credit.is_not(None))))
 
 
 def in_force(connection: Connection) -> list[Decision]:

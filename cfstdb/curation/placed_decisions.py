@@ -45,6 +45,8 @@ def read_placed_decisions(
         connection.execute(found.add_columns(targets.c.side, members.c.position))
     ):
         groups[number][side].append(position)
-    rows = connection.execute(select(decisions).where(decisions.c.id.in_(found.correlate(None))))
-    entries = log.weakest_first(map(log.from_row, rows.mappings()))
-    return [PlacedDecision(entry, list(groups[entry.id].values())) for entry in entries]
+    entries = log.read_entries(connection, decisions.c.id.in_(found.correlate(None)))
+    return [
+        PlacedDecision(entry, [groups[entry.id][side] for side in range(max(groups[entry.id]) + 1)])
+        for entry in log.weakest_first(entries)
+    ]

@@ -9,6 +9,8 @@ from sqlalchemy import Connection, Table
 
 from cfstdb.columns import schemas
 from cfstdb.columns.fields import FIELDS
+from cfstdb.curation import log
+from cfstdb.curation.consequences import Snapshot
 from cfstdb.curation.deriving.grouping import Grouping, group_listings
 from cfstdb.curation.deriving.resolving import Resolution, resolve_specimens
 from cfstdb.curation.listing_successors import Lineage
@@ -28,6 +30,8 @@ class RebuildResult:
     grouping: Grouping
     resolution: Resolution
     """Its `effects` include those of the grouping."""
+    consequences: list[str]
+    """What to tell the curator of the tasks and judgements that it changed."""
 
 
 def rebuild(connection: Connection) -> RebuildResult:
@@ -57,8 +61,11 @@ def rebuild(connection: Connection) -> RebuildResult:
         tables.memberships: listings.assign(listing_id=listings["id"], position=listings.index),
         tables.decision_targets: _target_rows(lineage.decisions, listings["id"].tolist()),
     }
+    before = Snapshot.take(connection)
     sync_tables(connection, rows)
-    return RebuildResult(listings, grouping, resolution)
+    log.store_judged_values(connection, resolution.unrecorded_judgements)
+    consequences = Snapshot.take(connection).describe_changes(before)
+    return RebuildResult(listings, grouping, resolution, consequences)
 
 
 def _identify_groups(

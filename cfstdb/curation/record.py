@@ -12,7 +12,15 @@ from cfstdb.curation.precedence import assign_layers
 from cfstdb.db import frames, tables
 from cfstdb.reading.citations import short_name
 
-_OF_THE_IMPORT = ["collection", "file", "sha256", "precedence", "is_published", "stamp"]
+_OF_THE_IMPORT = [
+    "collection",
+    "file",
+    "sha256",
+    "precedence",
+    "is_published",
+    "from_paper",
+    "stamp",
+]
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,8 @@ class Record:
             .join(tables.collections)
             .join(decisions, decisions.c.id == imports.c.id),
         )
-        return rows.astype({"is_published": bool, "precedence": int}).set_index("id")
+        types = {"is_published": bool, "from_paper": bool, "precedence": int}
+        return rows.astype(types).set_index("id")
 
     @cached_property
     def standing_imports(self) -> pd.DataFrame:

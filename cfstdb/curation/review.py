@@ -6,8 +6,8 @@ import pandas as pd
 from sqlalchemy import ColumnElement, Connection, select, true
 
 from cfstdb.curation.deriving import plausibility_checks
-from cfstdb.curation.deriving.resolving import CONFLICT as CONFLICT
-from cfstdb.curation.deriving.resolving import DOUBTFUL_MATCH as DOUBTFUL_MATCH
+from cfstdb.curation.deriving.judgements import CONFLICT as CONFLICT
+from cfstdb.curation.deriving.judgements import DOUBTFUL_MATCH as DOUBTFUL_MATCH
 from cfstdb.curation.exchange.clashes import open_clashes
 from cfstdb.curation.selection import rows_with_ids
 from cfstdb.db import frames, tables
@@ -121,7 +121,7 @@ def _doubtful_matches(connection: Connection, is_chosen: ColumnElement[bool]) ->
         select(one.c.specimen_id, other.c.specimen_id, matches.explanation)
         .join_from(tables.matches, one, one.c.listing_id == matches.listing_id)
         .join(other, other.c.listing_id == matches.other_listing_id)
-        .where(matches.doubtful)
+        .where(matches.doubtful, ~matches.accepted)
         .where(matches.listing_id.in_(chosen) | matches.other_listing_id.in_(chosen))
     )
     return [(DOUBTFUL_MATCH, a, b, why, False) for a, b, why in connection.execute(found)]

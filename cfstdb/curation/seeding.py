@@ -37,6 +37,7 @@ from cfstdb.workspace import Workspace
 
 _READING = [*FIELDS, "problem", "ignored_cells", "unexplained"]
 """The columns of a listing that depend on how its cells are read."""
+_WITHDRAWN = "no longer in the collection's manifest"
 
 
 @dataclass
@@ -46,14 +47,16 @@ class SeedResult:
     added: dict[str, int] = field(default_factory=dict)
     """The number of new rows."""
     unreachable: dict[str, str] = field(default_factory=dict)
-    """Why a collection could not be loaded, and the cure."""
+    """Why a collection could not be loaded or read again, and the cure."""
+    notices: list[str] = field(default_factory=list)
+    """The files that stay undone, and what changed for the tests that were held."""
 
 
 def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     """Load published collections. One that cannot be had does not stop the others.
 
     A file that is held is read again only if its manifest or the reader has changed. A collection
-    that no longer ships with cfstdb stays as it is.
+    that no longer ships with cfstdb stays as it is, and a file that a curator undid stays undone.
 
     Args:
         workspace: Its database is made or upgraded if need be.
@@ -65,27 +68,36 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     upgrade_if_outdated(workspace)
     database = ready_database(workspace)
     with database.reading() as connection:
-        held = _imports_in_force(connection)
+        seeded = _seeded_imports(connection)
     outcome, batches = SeedResult(), {}
     for manifest in (each for each in manifests.values() if each.name in names or not names):
-        hashes = set(held["reader_hash"][held["collection"] == manifest.name])
+        imports = seeded[seeded["collection"] == manifest.name]
+        held, undone = imports[imports["undo"].isna()], imports.dropna(subset="undo")
+        outcome.notices += [
+            f"{manifest.name}: {file} stays undone. `cfstdb undo {undo:.0f}` brings it back."
+            for file, undo in undone[["file", "undo"]].itertuples(index=False)
+        ]
+        wanted = [file for file in manifest.files if file.name not in set(undone["file"])]
         try:
-            if hashes != {_reader_hash(manifest)}:
-                batches[manifest.name] = [
-                    read_published(workspace, manifest, file) for file in manifest.files
-                ]
+            if len(held) < len(wanted) or set(held["reader_hash"]) - {_reader_hash(manifest)}:
+                batches[manifest.name] = [read_published(workspace, manifest, f) for f in wanted]
         except CfstError as error:
-            if not hashes:
-                outcome.unreachable[manifest.name] = str(error)
+            kept = "It stays as it was read before, since it cannot be read again. " * any(
+                held["id"]
+            )
+            outcome.unreachable[manifest.name] = f"{kept}{error}"
+            if held.empty:
                 continue
-        outcome.added[manifest.name] = 0
+        if wanted:
+            outcome.added[manifest.name] = 0
     with database.writing() as connection:
         log_length = frames.next_id(connection, tables.decisions)
         for name, files in batches.items():
             outcome.added[name] = _store_collection(connection, manifests[name], files)
         apply_errata(connection, list(outcome.added), manifests)
         if batches or frames.next_id(connection, tables.decisions) > log_length:
-            rebuild(connection)
+            consequences = rebuild(connection).consequences
+            outcome.notices += consequences if log_length > 1 else []
     return outcome
 
 
@@ -143,15 +155,21 @@ def _reader_code() -> bytes:
     return "".join(module.read_text("utf-8") for module in modules).encode()
 
 
-def _imports_in_force(connection: Connection) -> pd.DataFrame:
-    imports = frames.read(connection, select(tables.imports))
-    return imports[imports["id"].isin([entry.id for entry in log.in_force(connection)])]
+def _seeded_imports(connection: Connection) -> pd.DataFrame:
+    """Return the imports in force, and those that a curator has undone with the `undo` of each."""
+    logged = log.read_all(connection)
+    undone, reasons = log.undone_by(logged), {entry.id: entry.reason for entry in logged}
+    imports = frames.read(connection, select(tables.imports).order_by(tables.imports.c.id))
+    imports["undo"] = imports["id"].map(undone).astype(float)
+    # Version 0.2.0 seeded an undone file again, so only the last import of a file counts.
+    imports = imports[imports["undo"].isna() | ~imports.duplicated("sha256", keep="last")]
+    return imports[imports["undo"].map(reasons) != _WITHDRAWN]
 
 
 def _store_collection(connection: Connection, manifest: Manifest, files: list[Batch]) -> int:
     """Bring a collection's imports in line with its files, and return the number of new rows."""
-    imports = _imports_in_force(connection)
-    imports = imports[imports["collection"] == manifest.name]
+    imports = _seeded_imports(connection)
+    imports = imports[(imports["collection"] == manifest.name) & imports["undo"].isna()]
     held = dict(zip(imports["sha256"], imports["id"].tolist(), strict=True))
     added = 0
     for batch in files:
@@ -163,8 +181,7 @@ def _store_collection(connection: Connection, manifest: Manifest, files: list[Ba
         statement = tables.imports.update().where(tables.imports.c.id == import_id)
         connection.execute(statement.values(reader_hash=_reader_hash(manifest)))
     for import_id in held.values():
-        reason = "no longer in the collection's manifest"
-        log.append(connection, Decision("undo", reason, undoes_id=import_id))
+        log.append(connection, Decision("undo", _WITHDRAWN, undoes_id=import_id))
     statement = tables.collections.update().where(tables.collections.c.name == manifest.name)
     connection.execute(statement.values(credit=manifest.credit))
     return added

@@ -33,6 +33,8 @@ class Batch:
     precedence: int | None = None
     """None puts it after all that is held."""
     credit: str | None = None
+    from_paper: bool = False
+    """Whether the rows are a paper's own figures, which outrank every compilation."""
 
     def key(self, sheet: str, line: int) -> str:
         return listing_key(self.collection, self.sha256, sheet, line)
@@ -57,14 +59,14 @@ def store_batch(
     `entry` is its entry in the log, if it was first made in another workspace.
     """
     precedence = batch.precedence or next_precedence(Record(connection).standing_imports)
-    usable = batch.listings["problem"].isna()
-    schemas.validate(batch.listings[usable], batch.file)
     name = tables.collections.c.name
     if not connection.scalar(select(name).where(name == batch.collection)):
         connection.execute(
             tables.collections.insert(), {"name": batch.collection, "credit": batch.credit}
         )
     summary = f"{len(batch.listings)} rows of {batch.file} into {batch.collection}"
+    if batch.from_paper and len(batch.listings):
+        summary += f", from the paper {batch.listings['source'].iloc[0]}"
     import_id = log.append(connection, entry or log.Decision("import", summary))
     connection.execute(
         tables.imports.insert().values(
@@ -74,15 +76,22 @@ def store_batch(
             sha256=batch.sha256,
             precedence=precedence,
             replaces_id=replaces_id,
+            from_paper=batch.from_paper,
         )
     )
+    return import_id, store_listings(connection, batch, import_id)
+
+
+def store_listings(connection: Connection, batch: Batch, import_id: int) -> list[int]:
+    """Add the rows of a batch to an import, and return their ids."""
+    schemas.validate(batch.listings[batch.listings["problem"].isna()], batch.file)
     first_id = frames.next_id(connection, tables.listings)
     ids = list(range(first_id, first_id + len(batch.listings)))
     listings = batch.listings.assign(id=ids, import_id=import_id, listing_key=batch.keys)
     frames.insert(connection, tables.listings, listings)
     if "extras" in listings:
         store_extras(connection, listings)
-    return import_id, ids
+    return ids
 
 
 def store_extras(connection: Connection, listings: pd.DataFrame) -> None:

@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 from sqlalchemy import Connection, inspect, select, text
@@ -18,7 +21,7 @@ from cfstdb.db.engines import database_url
 from cfstdb.reading.headers import parse_header
 from cfstdb.workspace import Workspace
 
-_COMPARED = ("programme", *FIELDS, "quarantine", "problem")
+_COMPARED = ("programme", *FIELDS, "quarantine", "possible_repeat", "problem")
 _MOVE = ["specimen_id", "change", "before", "after"]
 _ADDED, _GONE = "now a specimen of its own", "no longer a specimen of its own"
 _IDS_SHOWN = 5
@@ -42,11 +45,13 @@ def upgrade(workspace: Workspace) -> Upgrade:
         if lacks_extras:
             _find_extras(connection)
         connection.execute(tables.derivation.delete())
-        rebuild(connection)
+        rebuilt = rebuild(connection)
         moves = pd.DataFrame(
             _specimen_changes(before, _specimens(connection)), columns=_MOVE, dtype=object
         )
-    return Upgrade(database, moves, [*notices, *_summary(moves)])
+    # A migration may empty the derived tables, and every test would then seem new to its task.
+    consequences = [] if notices else rebuilt.consequences
+    return Upgrade(database, moves, [*notices, *_summary(moves), *consequences])
 
 
 def upgrade_if_outdated(workspace: Workspace) -> None:
@@ -71,6 +76,14 @@ def ready_database(workspace: Workspace) -> Database:
     with database.reading() as connection:
         require_installed_rules(connection)
     return database
+
+
+@contextmanager
+def database_to_change(workspace: Workspace, *, dry_run: bool) -> Iterator[Database]:
+    """Yield `ready_database`. A dry run makes none, so without one it gets an empty stand-in."""
+    with TemporaryDirectory() as scratch:
+        is_absent = dry_run and Database(database_url(workspace)).revision() is None
+        yield ready_database(Workspace(Path(scratch)) if is_absent else workspace)
 
 
 def _find_extras(connection: Connection) -> None:
@@ -106,8 +119,8 @@ def _specimen_changes(
         if was is None or now is None:
             yield specimen_id, _GONE if was else _ADDED, None, None
             continue
-        # A field that the old views lacked has not moved, but a test that enters quarantine has.
-        was = {"quarantine": None} | was
+        # A field that the old views lacked has not moved, but a test that comes into doubt has.
+        was = {"quarantine": None, "possible_repeat": 0} | was
         for name in _COMPARED:
             if name in was and was[name] != now[name]:
                 yield specimen_id, f"{name} changed", was[name], now[name]

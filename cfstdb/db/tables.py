@@ -37,7 +37,7 @@ metadata = MetaData(
     }
 )
 
-ACTIONS = ("import", "correct", "exclude", "merge", "split", "accept", "check", "apply", "undo")
+ACTIONS = ("import", "correct", "exclude", "merge", "split", "accept", "verify", "apply", "undo")
 VALUE_COLUMNS: dict[type, str] = {float: "number_value", str: "text_value", bool: "flag_value"}
 """The column of `decisions` that holds a corrected value of each type."""
 MEANINGS: dict[str, str] = {}
@@ -120,9 +120,18 @@ decision_listings = _table(
     Column("side", Integer, nullable=False),
 )
 
+judged_values = _table(
+    "judged_values",
+    "A digest of each value that a verification or an acceptance was about",
+    _part_of("decision_id", "decisions.id"),
+    Column("side", Integer, primary_key=True, autoincrement=False),
+    Column("field", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),
+)
+
 clashes = _table(
     "clashes",
-    "Two entries of the log that contradicted each other when a file of changes was applied",
+    "Two entries on one question, each made before its author had seen the other",
     _part_of("decision_id", "decisions.id"),
     _part_of("other_decision_id", "decisions.id"),
 )
@@ -138,6 +147,7 @@ imports = _table(
     _link("replaces_id", "imports.id", nullable=True),
     # For a published file, a hash of its manifest entry and of the code that read it.
     Column("reader_hash", Text),
+    Column("from_paper", Boolean, nullable=False),
 )
 
 listings = _table(
@@ -240,7 +250,9 @@ specimens = _table(
     _link("programme_id", "programmes.id"),
     *_field_columns("specimens"),
     *(Column(name, Double) for name in DERIVED_QUANTITIES),
+    Column("unchecked", Text),
     Column("quarantine", Text),
+    Column("possible_repeat", Boolean, nullable=False),
     Column("problem", Text),
     CheckConstraint("2 * thickness_mm < COALESCE(diameter_mm, width_mm)", name="wall"),
 )
@@ -302,6 +314,7 @@ matches = _table(
     _part_of("listing_id", "listings.id"),
     Column("other_listing_id", ForeignKey("listings.id"), primary_key=True, index=True),
     Column("doubtful", Boolean, nullable=False),
+    Column("accepted", Boolean, nullable=False),
     Column("rule", Text, nullable=False),
     Column("explanation", Text, nullable=False),
 )

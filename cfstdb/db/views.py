@@ -58,7 +58,8 @@ SELECT s.id AS specimen_id, l.listing_key AS specimen_key, i.collection, p.name 
   {_without_float_noise(_curated_sql(FIELDS["load_kn"]) + " / s.squash_load_kn")} AS load_ratio,
   {_flag("s.fc_type = 'unknown'")} AS fc_assumed, {_flag("src.inferred")} AS source_inferred,
   {_flag(_ORDINARY)} AS ordinary,
-  r.modelled_specimen_id, ml.listing_key AS modelled_specimen_key, s.quarantine,
+  r.modelled_specimen_id, ml.listing_key AS modelled_specimen_key, s.unchecked,
+  {_flag("s.possible_repeat")} AS possible_repeat, s.quarantine,
   CASE WHEN s.quarantine IS NOT NULL THEN l.unexplained END AS unexplained, s.problem
 FROM specimens s
 JOIN listings l ON l.id = s.lead_listing_id
@@ -75,7 +76,8 @@ JOIN programmes p ON p.id = s.programme_id
 """
 
 _NOT_QUARANTINED = "quarantine IS NULL"
-_TRUSTED = f"{_NOT_QUARANTINED} AND evidence <> 'extracted'"
+_NOT_IN_DOUBT = f"{_NOT_QUARANTINED} AND possible_repeat = 0"
+_TRUSTED = f"{_NOT_IN_DOUBT} AND evidence <> 'extracted'"
 _STUB = """loading = 'concentric' AND (length_mm IS NULL OR length_ratio <= 4
   OR length_mm <= 3 * width_mm OR length_mm <= 3 * depth_mm)"""
 
@@ -93,9 +95,9 @@ WHERE section IN ('circular', 'rectangular') AND length_mm IS NOT NULL AND {_STU
 """
 
 _EXTERNAL = f"""
-SELECT * FROM v_tests
-WHERE ordinary = 1 AND length_mm IS NOT NULL AND {_NOT_QUARANTINED}
-  AND programme NOT IN (SELECT programme FROM v_tests WHERE evidence <> 'extracted')
+SELECT * FROM v_tests t
+WHERE ordinary = 1 AND length_mm IS NOT NULL AND {_NOT_IN_DOUBT} AND evidence = 'extracted'
+  AND NOT EXISTS (SELECT 1 FROM v_tests known WHERE known.programme = t.programme AND {_TRUSTED})
 """
 
 _FEM_RUNS = """
@@ -157,7 +159,7 @@ def _ordinary(section: str, loading: str | None = None) -> View:
     sql = f"SELECT * FROM v_tests WHERE ordinary = 1 AND length_mm IS NOT NULL AND {_TRUSTED}"
     sql += f" AND section = '{section}'" + (f" AND loading = '{loading}'" if loading else "")
     kind = f"{loading} {section}" if loading else section
-    return View(f"Ordinary {kind} tests, neither quarantined nor only extracted", sql)
+    return View(f"Ordinary {kind} tests, neither in doubt nor only extracted", sql)
 
 
 VIEWS = {
@@ -179,12 +181,11 @@ VIEWS = {
         _STIRRUP_STUBS,
     ),
     "v_cfsst": View(
-        "Concentric stainless stubs that are otherwise ordinary, neither quarantined nor only "
-        "extracted",
+        "Concentric stainless stubs, otherwise ordinary, neither in doubt nor only extracted",
         _STAINLESS_STUBS,
     ),
     "v_external": View(
-        "Ordinary tests, not quarantined, of programmes that are known only by extraction",
+        "Ordinary tests, not in doubt, of programmes that are known only by extraction",
         _EXTERNAL,
     ),
     "v_fem_runs": View("Simulations, converged or not", _FEM_RUNS),
@@ -214,6 +215,9 @@ ADDED_COLUMNS = {
     "source_inferred": "The file named no source, so the test was grouped by its materials",
     "ordinary": "Carbon steel and the whole section loaded, with no preload, special feature or "
     "premature failure",
+    "unchecked": "The values of a checked test that its check did not cover",
+    "possible_repeat": "It may repeat another test, so it is in no benchmark until that doubtful "
+    "match is settled",
     "quarantine": "Why the record cannot be right as it stands; such a test is in no benchmark",
     "unexplained": "The columns of its file that keep a test in quarantine until they are settled",
     "modelled_specimen_id": "The test that a FEM run models; the run shares its programme",

@@ -82,6 +82,11 @@ def concrete_specimen(shape: str, text: str) -> str:
     return f"{shape}_{min(_STANDARD_SIZES_MM[shape], key=lambda each: abs(each - size_mm))}"
 
 
+def states_specimen_size(text: str) -> bool:
+    """Return True if a header, cell or option about concrete gives the size of its specimen."""
+    return _SPECIMEN_SIZE.search(text) is not None
+
+
 def specimen_shape(phrase: str) -> str | None:
     """Return `cube`, `cylinder` or `prism` if a plain phrase of a header names one."""
     words = _WORDS["fc_type"]

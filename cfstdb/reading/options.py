@@ -38,6 +38,8 @@ class ReadOptions:
     """Header -> a cell's text -> the text to read in its place. The empty text is a blank."""
     fill_down: tuple[str, ...] = ()
     """Headers of the columns in which a blank cell means the value above it."""
+    from_paper: bool = False
+    """The file transcribes a paper, so what it does not print is left blank and is no fault."""
 
     def with_defaults(self, defaults: Mapping[str, str]) -> Self:
         return replace(self, defaults={**self.defaults, **defaults})

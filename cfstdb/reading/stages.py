@@ -15,6 +15,7 @@ from cfstdb.reading.issues import Effect, Issue
 from cfstdb.reading.listings import cells_by_row, in_columns, to_listings
 from cfstdb.reading.missing_columns import missing_columns, open_choices, unread_eccentricities
 from cfstdb.reading.options import ReadOptions
+from cfstdb.reading.printed_values import as_printed
 from cfstdb.reading.repeated_values import filled_down, grouped_roles, unclear_blanks
 from cfstdb.reading.sources import with_source_names, with_sources_carried_down
 from cfstdb.reading.specimens import Specimens, to_specimens
@@ -61,6 +62,8 @@ def read_table(
     values = replace(values, rows=with_source_names(values.rows))
 
     specimens = to_specimens(values, options, mapping.amounts)
+    if options.from_paper:
+        specimens = as_printed(specimens, values, mapping, options)
     issues = [
         *_issues_of_any_table(mapping, values, specimens, options, damage),
         *unread_eccentricities(mapping, specimens),

@@ -20,6 +20,8 @@ _CAPTIONS: dict[str, str] = {
     FcType.CUBE_100: "100 mm cube",
     FcType.CUBE_150: "150 mm cube",
     FcType.CUBE_200: "200 mm cube",
+    FcType.CYLINDER_UNSTATED: "Cylinder, size not stated",
+    FcType.CUBE_UNSTATED: "Cube, size not stated",
 }
 
 

@@ -1,4 +1,4 @@
-"""Store corrected values in their types, the grouping, and which rules derived the data.
+"""Store typed corrections, judged values, papers, the grouping, and the rules that derived it.
 
 What is new among the derived tables is left blank. The upgrade fills it in the same transaction.
 """
@@ -12,12 +12,20 @@ down_revision = "0002"
 _FLAG_FIELDS = ("premature_failure", "preloaded", "converged")
 # Every measured field of schema 0002 ends so, and no other field does.
 _NUMBER_ENDINGS = ("_mm", "_mpa", "_kn", "_ratio", "_factor", "strain_at_peak")
+_ACTIONS = ("import", "correct", "exclude", "merge", "split", "accept", "verify", "apply", "undo")
+_FC_TYPES = (
+    *("cylinder_150", "cylinder_100", "cube_100", "cube_150", "cube_200"),
+    *("cylinder_unstated", "cube_unstated", "prism", "unknown"),
+)
+_LOAD_DEFINITIONS = ("peak", "first_peak", "strain_limit")
 
 
 def upgrade() -> None:
     _store_clashes()
     _type_the_values()
     _store_the_grouping()
+    _store_judgements()
+    _add_what_papers_need()
     op.create_table(
         "derivation",
         sa.Column("rules_hash", sa.Text(), nullable=False),
@@ -82,6 +90,50 @@ def _store_the_grouping() -> None:
         ),
     )
     op.create_index(op.f("ix_decision_targets_listing_id"), "decision_targets", ["listing_id"])
+
+
+def _store_judgements() -> None:
+    """The next derivation records the values of the judgements that the log already holds."""
+    op.create_table(
+        "judged_values",
+        _key("judged_values", "decision_id", "decisions"),
+        sa.Column("side", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "decision_id", "side", "field", "digest", name=op.f("pk_judged_values")
+        ),
+    )
+    with op.batch_alter_table("decisions") as table:
+        table.drop_constraint(op.f("ck_decisions_action"), type_="check")
+    op.execute("UPDATE decisions SET action = 'verify' WHERE action = 'check'")
+    with op.batch_alter_table("decisions") as table:
+        table.create_check_constraint(op.f("ck_decisions_action"), f"action IN {_ACTIONS}")
+    _add_flag("matches", "accepted")
+    _add_flag("specimens", "possible_repeat")
+    op.add_column("specimens", sa.Column("unchecked", sa.Text()))
+
+
+def _add_what_papers_need() -> None:
+    _add_flag("imports", "from_paper")
+    with op.batch_alter_table("specimens") as table:
+        table.drop_constraint(op.f("ck_specimens_fc_type"), type_="check")
+        table.create_check_constraint(op.f("ck_specimens_fc_type"), f"fc_type IN {_FC_TYPES}")
+    op.add_column("listings", sa.Column("load_definition", sa.Text()))
+    for name in ("test_results", "fem_runs"):
+        with op.batch_alter_table(name) as table:
+            table.add_column(sa.Column("load_definition", sa.Text()))
+            table.create_check_constraint(
+                op.f(f"ck_{name}_load_definition"), f"load_definition IN {_LOAD_DEFINITIONS}"
+            )
+
+
+def _add_flag(table_name: str, name: str) -> None:
+    """Add a column that is never blank, and is false in the rows that there are."""
+    op.add_column(table_name, sa.Column(name, sa.Boolean()))
+    op.execute(f"UPDATE {table_name} SET {name} = false")
+    with op.batch_alter_table(table_name) as table:
+        table.alter_column(name, nullable=False)
 
 
 def _key(table: str, name: str, target: str) -> sa.Column[int]:

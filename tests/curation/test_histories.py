@@ -7,30 +7,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from sqlalchemy import select
-from synthetic import many_columns
+from synthetic import POOL, many_columns, random_file
 
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation.deriving.value_selection import FILLED_LATER
-from cfstdb.curation.programme_update import resolve_programmes
+from cfstdb.curation.programme_update import resolve_again, specimens_resolved_with
 from cfstdb.db import tables
 from cfstdb.db.database import Database
 
 STEPS = 9
 DECISIONS = 8
-POOL = many_columns(18, seed=3).assign(source=np.repeat(["Ash 2001", "Birch 2002", "Elm 2003"], 6))
 # What a later file may supply to a held test that lacks it.
 FILLED = {*FILLED_LATER, "source", "citation", "doi"}
-
-
-def random_file(rng, path):
-    rows = POOL.iloc[np.sort(rng.choice(len(POOL), rng.integers(3, 13)))].copy()
-    for name, factor in (("fy_mpa", 1.2), ("length_mm", 1.05), ("load_kn", 1.001), ("fc_mpa", 0.8)):
-        rows[name] = rows[name].mask(rng.random(len(rows)) < 0.15, (rows[name] * factor).round(1))
-    if rng.random() < 0.25:
-        rows["source"] = "Review 2010"
-    dropped = [name for name in ("source", "label") if rng.random() < 0.35]
-    rows.drop(columns=dropped).to_csv(path, index=False)
-    return path
 
 
 def state(cli):
@@ -159,11 +147,10 @@ def test_a_decision_about_values_stays_in_its_programme_and_equals_a_rebuild(
 def test_a_published_programme_resolves_alone_as_it_does_among_all(seeded):
     before = derived_rows(seeded)
     flagged = seeded.query(
-        "SELECT MIN(programme_id) AS id FROM specimens JOIN findings ON id = specimen_id "
-        "GROUP BY kind"
+        "SELECT MIN(id) AS id FROM specimens JOIN findings ON id = specimen_id GROUP BY kind"
     )
     with Database.open(seeded.workspace).writing() as connection:
-        for programme in flagged:
-            resolve_programmes(connection, [programme["id"]])
+        for specimen in flagged:
+            resolve_again(connection, specimens_resolved_with(connection, [specimen["id"]]))
     assert flagged
     assert derived_rows(seeded) == before

@@ -21,14 +21,13 @@ EARLIER_STANDS = "the earlier value stands"
 CUBE_AS_TESTED = "a cube strength beats its conversion"
 CUBE_OR_CYLINDER = "one number listed as both cube and cylinder; precedence for now"
 BY_CORRECTION = "a correction"
+BY_PAPER = "the paper"
 
 _DISPUTABLE = [
     field
     for field in FIELDS.values()
     if field.role not in (Role.RECORD, Role.RUN) and field.name not in ("fc_type", "failure_mode")
 ]
-_COMPARED_WITH_ANOTHER_FIELD = ("fc_mpa", "width_mm", "depth_mm")
-"""Equal numbers may still conflict here, by the concrete's type or by the other side."""
 _TYPES = {
     "primary": int,
     "chosen": int,
@@ -49,6 +48,7 @@ def find_conflicts(
     """Return a row for each value of listing `other` that differs from that of listing `chosen`."""
     others = listings[listings["primary"].duplicated(keep=False)]
     held = specimens.loc[others["primary"]].set_axis(others.index)
+    others = _with_sides_as_held(others, held)
     found = [pd.DataFrame(columns=list(_TYPES)), *_conflicts(others, held, value_sources)]
     conflicts = pd.concat(found, ignore_index=True).fillna({"rule": "", "is_open": False})
     conflicts = conflicts.astype(_TYPES)
@@ -58,6 +58,8 @@ def find_conflicts(
     )
     # A sheet with no source is no evidence against a published collection.
     disputed = ~other["is_published"] & (other["source"].notna() | ~chosen["is_published"])
+    # No rule can tell which of two loads was measured.
+    disputed |= conflicts["field"] == "load_kn"
     by_order = np.where(other["is_founding"], BY_PRECEDENCE, EARLIER_STANDS)
     return conflicts.assign(
         rule=conflicts["rule"].mask(conflicts["rule"] == "", by_order),
@@ -73,7 +75,8 @@ def _conflicts(
         # Most fields are blank or equal throughout, and this is the quick way to see it.
         listed = others[name].to_numpy()
         is_as_held = pd.isna(listed) | (listed == held[name].to_numpy())
-        if name not in _COMPARED_WITH_ANOTHER_FIELD and is_as_held.all():
+        # Equal strengths may still conflict, by the concrete's type.
+        if name != "fc_mpa" and is_as_held.all():
             continue
         differs, details = (_concrete if name == "fc_mpa" else _values)(others, held, field)
         if not differs.any():
@@ -94,7 +97,7 @@ _Found = tuple["pd.Series[bool]", dict[str, "pd.Series[Any]"]]
 
 
 def _values(others: pd.DataFrame, held: pd.DataFrame, field: Field) -> _Found:
-    ours, theirs = _comparable_values(held, field.name), _comparable_values(others, field.name)
+    ours, theirs = held[field.name], others[field.name]
     if field.name == "stirrup_ratio":
         ours = ours.fillna(0)
     same = agree(ours, theirs) if field.kind is float else ours == theirs
@@ -103,14 +106,14 @@ def _values(others: pd.DataFrame, held: pd.DataFrame, field: Field) -> _Found:
     return theirs.notna() & ~same & (ours.notna() | is_offer), {}
 
 
-def _comparable_values(rows: pd.DataFrame, name: str) -> "pd.Series[float]":
-    """Return a field as it is compared. A concentric column's sides may come in either order."""
-    if name not in ("width_mm", "depth_mm"):
-        return rows[name]
-    in_order = (np.maximum if name == "width_mm" else np.minimum)(
-        rows["width_mm"], rows["depth_mm"]
+def _with_sides_as_held(others: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
+    """Turn each concentric listing as its specimen is turned: its sides may come in any order."""
+    is_concentric = (others[list(ENDS)].fillna(0) == 0).all(axis="columns")
+    width_mm, depth_mm = others["width_mm"], others["depth_mm"]
+    is_turned = is_concentric & ((width_mm - depth_mm) * (held["width_mm"] - held["depth_mm"]) < 0)
+    return others.assign(
+        width_mm=width_mm.mask(is_turned, depth_mm), depth_mm=depth_mm.mask(is_turned, width_mm)
     )
-    return rows[name].mask((rows[list(ENDS)] == 0).all(axis="columns"), in_order)
 
 
 def _concrete(others: pd.DataFrame, held: pd.DataFrame, _: Field) -> _Found:

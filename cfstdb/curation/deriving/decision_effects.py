@@ -1,4 +1,4 @@
-"""What corrections, exclusions, acceptances and checks do to the specimens that they name."""
+"""What corrections, exclusions and splits do to the specimens that they name."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cfstdb.columns.fields import SIDES
-from cfstdb.curation.deriving.value_selection import sides_for_section
+from cfstdb.curation.deriving.value_selection import ValueSources, sides_for_section
 from cfstdb.curation.placed_decisions import PlacedDecision
 
 
@@ -50,6 +50,13 @@ class DecisionEffects:
         primary = listings["primary"].dropna().astype(int)
         self._primary_of = dict(zip(primary.index.tolist(), primary.tolist(), strict=True))
         self._founding = set(listings.index[listings["is_founding"]].tolist())
+        self._printed_at: dict[tuple[int | None, str | None], str] = {}
+
+    def yield_to_papers(self, sources: ValueSources, listings: pd.DataFrame) -> None:
+        """Let the values that papers supply overrule errata, and corrections made before them."""
+        for name, supplier in sources.items():
+            stamps = zip(supplier.index.tolist(), listings["stamp"].loc[supplier], strict=True)
+            self._printed_at |= {(primary, name): stamp for primary, stamp in stamps}
 
     def listing_corrections(self) -> list[PlacedDecision]:
         """Return the corrections, placed on the listings that they name."""
@@ -61,7 +68,10 @@ class DecisionEffects:
         A value also beats listings that it does not name. A blank only withdraws an offer.
         """
         return [
-            PlacedDecision(placed.decision, [self._primaries(placed)])
+            PlacedDecision(
+                placed.decision,
+                [[p for p in self._primaries(placed) if not self._is_overruled(placed, p)]],
+            )
             for placed in self._with_action("correct")
             if placed.decision.value is not None
         ]
@@ -77,13 +87,8 @@ class DecisionEffects:
 
     def blanking_stamps(self) -> "pd.Series[str]":
         """Return when a curator last blanked a value of each specimen."""
-        stamps = {
-            primary: placed.decision.stamp
-            for placed in self._with_action("correct")
-            if placed.decision.value is None and not placed.decision.erratum
-            for primary in self._primaries(placed)
-        }
-        return pd.Series(stamps, dtype=object)
+        blanks = [each for each in self._with_action("correct") if each.decision.value is None]
+        return self._last_stamps(blanks)
 
     def exclusion_reasons(self) -> "pd.Series[str]":
         """Return exclusion reasons by specimen.
@@ -101,17 +106,14 @@ class DecisionEffects:
         }
         return pd.Series(reasons, dtype=object)
 
-    def checked_specimens(self) -> set[int]:
-        """Return the specimens that a curator has verified."""
-        return {each for placed in self._with_action("check") for each in self._primaries(placed)}
+    def last_corrections(self) -> "pd.Series[str]":
+        """Return when a curator last corrected each specimen, or one of its listings."""
+        return self._last_stamps(self._with_action("correct"))
 
-    def accepted_listings(self, kind: str) -> set[int]:
-        """Return the listings that were named when items of this kind were accepted."""
-        return {position for placed in self._acceptances(kind) for position in placed.positions}
-
-    def accepted_specimens(self, kind: str) -> list[set[int]]:
-        """Return the specimens of each acceptance of this kind."""
-        return [set(self._primaries(placed)) for placed in self._acceptances(kind)]
+    def split_specimens(self) -> list[set[int]]:
+        """Return the specimens that each split keeps apart."""
+        splits = (each for each in self._with_action("split") if not each.decision.on_programmes)
+        return [set(self._primaries(placed)) for placed in splits]
 
     def effective_decisions(self) -> Iterator[tuple[int, int]]:
         """Yield each decision's id with each of its listings, unless a later one overrules it."""
@@ -121,22 +123,35 @@ class DecisionEffects:
             decision, name = placed.decision, placed.decision.field
             for position in placed.positions:
                 primary = self._primary_of.get(position)
-                if (position, name) not in set_on_listing and (
-                    primary,
-                    name,
-                ) not in set_on_specimen:
+                is_overruled = (position, name) in set_on_listing or (
+                    (primary, name) in set_on_specimen
+                    or (not decision.erratum and self._is_overruled(placed, primary))
+                )
+                if not is_overruled:
                     set_on_listing.add((position, name))
                     yield decision.id, position
             if decision.value is not None and not decision.erratum:
                 set_on_specimen.update((primary, name) for primary in self._primaries(placed))
-        for placed in self._with_action("exclude", "accept", "check"):
+        for placed in self._with_action("exclude"):
             yield from ((placed.decision.id, position) for position in placed.positions)
 
-    def _with_action(self, *actions: str) -> list[PlacedDecision]:
-        return [placed for placed in self._decisions if placed.decision.action in actions]
+    def _with_action(self, action: str) -> list[PlacedDecision]:
+        return [placed for placed in self._decisions if placed.decision.action == action]
 
-    def _acceptances(self, kind: str) -> list[PlacedDecision]:
-        return [placed for placed in self._with_action("accept") if placed.decision.field == kind]
+    def _is_overruled(self, correction: PlacedDecision, primary: int | None) -> bool:
+        """Return True if the specimen's paper outranks a correction."""
+        decision = correction.decision
+        printed_at = self._printed_at.get((primary, decision.field))
+        return printed_at is not None and (bool(decision.erratum) or decision.stamp < printed_at)
+
+    def _last_stamps(self, decisions: Sequence[PlacedDecision]) -> "pd.Series[str]":
+        stamps = {
+            primary: placed.decision.stamp
+            for placed in decisions
+            if not placed.decision.erratum
+            for primary in self._primaries(placed)
+        }
+        return pd.Series(stamps, dtype=object)
 
     def _primaries(self, placed: PlacedDecision) -> list[int]:
         """Return the specimens that a decision reaches.

@@ -92,7 +92,7 @@ def _causes(conflicts: pd.DataFrame) -> "pd.Series[str]":
     field, ours, theirs = (conflicts[name] for name in ("field", "chosen_text", "other_text"))
     # Sizes of cube are not told apart, so that their witnesses count together.
     listed, held = (
-        texts.astype("str").str.replace(r"_\d+$", "", regex=True) for texts in (theirs, ours)
+        texts.astype("str").str.replace(r"_.*", "", regex=True) for texts in (theirs, ours)
     )
     as_held = listed + " here, but held as " + held
     ratio = conflicts["other_value"] / conflicts["chosen_value"]

@@ -9,6 +9,7 @@ from cfstdb.curation.deriving import quarantine
 from cfstdb.curation.deriving.quarantine import Found
 
 SHARED_TESTS, SIMILAR_PROGRAMME = "shared_tests", "similar_programme"
+LAPSED_CHECK = "lapsed_check"
 GROUPING_KINDS = (quarantine.MISREAD, SHARED_TESTS, SIMILAR_PROGRAMME)
 """The findings that compare programmes. The grouping makes them, and resolving only keeps them."""
 
@@ -43,6 +44,7 @@ KINDS = {
     "copied_column": "two unrelated fields are equal in several rows of a source",
     "fu_below_fy": "the tensile strength is below the yield strength",
     "ignored_cell": "an optional value was unreadable, and was left blank",
+    LAPSED_CHECK: "a value has changed since the test was checked against its paper",
     SHARED_TESTS: "a source lists tests of a programme that is not its own",
     SIMILAR_PROGRAMME: "a source has the tubes or materials of a programme held before",
 }
@@ -78,9 +80,12 @@ def check_specimens(tests: pd.DataFrame) -> Found:
 def check_listings(listings: pd.DataFrame) -> Found:
     """Find copied columns and ignored cells among the founding listings.
 
-    A later collection's errors say nothing of a test that takes no value from it.
+    A listing's errors say nothing of a test that takes no value from it: one that was held before
+    it, or one whose paper has been imported.
     """
-    values = listings[listings["is_founding"]].set_index("primary")
+    has_paper = listings["primary"].isin(listings["primary"][listings["from_paper"]])
+    values = listings[listings["from_paper"].where(has_paper, listings["is_founding"])]
+    values = values.set_index("primary")
     series = values.groupby(["programme_id", "import_id", "source_id"]).ngroup()
     for first, second in _COPIES:
         equal = values[first] == values[second]

@@ -8,9 +8,9 @@ import pandas as pd
 from cfstdb.columns import bounds
 from cfstdb.columns.members import Members
 
-MISREAD = "misread"
+UNEXPLAINED, MISREAD = "unexplained_column", "misread"
 KINDS = {
-    "unexplained_column": "a column of its file might change what the specimen is",
+    UNEXPLAINED: "a column of its file might change what the specimen is",
     MISREAD: "other rows of its sheet equal held tests but for shape, unit or concrete specimen",
     "above_strength": "the load exceeds that of a fully confined core in a tube at its tensile "
     "strength",
@@ -83,4 +83,4 @@ def find_unexplained_headers(headers: "pd.Series[str]") -> Found:
     """Find specimens whose primary listing has unexplained `headers`."""
     cure = "import the file again with --replaces and the option that settles it"
     message = f"the file's column {{}} is unexplained: {cure}"
-    yield "unexplained_column", headers.dropna().map(message.format)
+    yield UNEXPLAINED, headers.dropna().map(message.format)

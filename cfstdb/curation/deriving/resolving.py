@@ -1,7 +1,7 @@
 """The second stage: the values, conflicts and findings of specimens that have been grouped.
 
-Nothing here may compare specimens of two programmes. The result for some programmes is then the
-same as their part of the result for all.
+Only a doubtful match compares specimens of two programmes. So the result for some programmes, with
+those that such matches lead to, is the same as their part of the result for all.
 """
 
 from collections.abc import Sequence
@@ -14,15 +14,13 @@ import pandas as pd
 from cfstdb.columns.derived import calculate
 from cfstdb.columns.fields import FIELDS, SECTIONS
 from cfstdb.columns.rules import Flaw, impossible_cells
-from cfstdb.curation.deriving import plausibility_checks, quarantine
-from cfstdb.curation.deriving.conflicts import BY_CORRECTION, find_conflicts
+from cfstdb.curation.deriving import doubtful_matches, plausibility_checks, quarantine
+from cfstdb.curation.deriving.conflicts import BY_CORRECTION, BY_PAPER, find_conflicts
 from cfstdb.curation.deriving.decision_effects import DecisionEffects, apply_corrections
+from cfstdb.curation.deriving.judgements import CONFLICT, DOUBTFUL_MATCH, Judgements
+from cfstdb.curation.deriving.paper_values import paper_sources, printed_values
 from cfstdb.curation.deriving.value_selection import ENDS, choose_value_sources, gather_values
 from cfstdb.curation.placed_decisions import PlacedDecision
-
-CONFLICT = "conflict"
-DOUBTFUL_MATCH = "doubtful_match"
-"""With the findings, these are the kinds of item that a curator can accept."""
 
 _FINDING = ["primary", "kind", "message"]
 
@@ -34,6 +32,8 @@ class ChosenValues:
     specimens: pd.DataFrame
     """Fields, derived quantities, `loading`, and the `problem` of a missing value."""
     conflicts: pd.DataFrame
+    printed: pd.DataFrame
+    """The values that listings from papers give, as they were imported."""
     effects: DecisionEffects
 
 
@@ -44,9 +44,11 @@ class Resolution:
     conflicts: pd.DataFrame
     findings: pd.DataFrame
     links: pd.DataFrame
-    """Without the doubtful matches that were accepted."""
+    """With `accepted`, which closes a doubtful match."""
     effects: list[tuple[int, int]]
     """The id of each decision about values, with each listing on which it acts."""
+    unrecorded_judgements: list[tuple[int, int, str, str]]
+    """Rows to add to `judged_values`."""
 
 
 def resolve_specimens(
@@ -66,26 +68,35 @@ def resolve_specimens(
     """
     chosen = choose_values(listings, decisions)
     usable, specimens, effects = chosen.listings, chosen.specimens, chosen.effects
-    conflicts = _close_decided_conflicts(chosen.conflicts, usable, effects)
-    named = usable["source_id"][usable["source"].notna()].groupby(usable["primary"]).first()
-    is_checked = specimens.index.isin(effects.checked_specimens())
+    published = listings.loc[usable.index].astype({"primary": int})
+    says_checked = published[(usable["evidence"] == "checked") & ~usable["from_paper"]]
+    checks = pd.concat([says_checked[list(FIELDS)], chosen.printed])
+    judgements = Judgements(decisions, usable, specimens, chosen.conflicts, checks)
+    conflicts = _close_decided_conflicts(chosen.conflicts, usable, effects, judgements)
+    unchecked = judgements.unchecked_fields()
     specimens = specimens.assign(
         layer=usable["layer"],
         programme_id=usable["programme_id"],
-        source_id=named.reindex(specimens.index).fillna(usable["source_id"]).astype(int),
+        source_id=_choose_sources(usable),
         problem=effects.exclusion_reasons().reindex(specimens.index).fillna(specimens["problem"]),
-        evidence=_best_evidence(usable, conflicts).mask(is_checked, "checked"),
+        evidence=_best_evidence(usable, conflicts),
+        unchecked=unchecked,
     )
-    findings = _collect_findings(specimens, usable, grouping_findings, effects)
+    specimens.loc[unchecked.index, "evidence"] = "checked"
+    findings = _collect_findings(specimens, usable, grouping_findings, judgements)
     holding = findings[findings["quarantines"] & ~findings["accepted"]]
     specimens["quarantine"] = holding.groupby("primary")["message"].first()
-    return Resolution(
-        specimens,
-        conflicts,
-        findings,
-        _drop_accepted_matches(links, usable["primary"], effects),
-        list(effects.effective_decisions()),
+
+    links = doubtful_matches.with_corrected_twins(
+        links, published, specimens, effects.last_corrections()
     )
+    different = [*judgements.accepted_specimens(DOUBTFUL_MATCH), *effects.split_specimens()]
+    links = links.assign(accepted=doubtful_matches.are_told_apart(links, usable, different))
+    repeats = doubtful_matches.possible_repeats(links, usable, specimens)
+    specimens["possible_repeat"] = specimens.index.isin(repeats)
+    judged = [(each.decision.id, p) for each in judgements.standing for p in each.positions]
+    acting = [*effects.effective_decisions(), *judged]
+    return Resolution(specimens, conflicts, findings, links, acting, judgements.unrecorded)
 
 
 def choose_values(listings: pd.DataFrame, decisions: Sequence[PlacedDecision]) -> ChosenValues:
@@ -96,10 +107,31 @@ def choose_values(listings: pd.DataFrame, decisions: Sequence[PlacedDecision]) -
     corrected = apply_corrections(listings, effects.listing_corrections())
     usable = corrected.dropna(subset="primary").astype({"primary": int})
     value_sources = choose_value_sources(usable, effects.blanking_stamps())
-    gathered = gather_values(usable, value_sources)
-    specimens = _complete_specimens(apply_corrections(gathered, effects.specimen_corrections()))
+    specimens = apply_corrections(
+        gather_values(usable, value_sources), effects.specimen_corrections()
+    )
+    printed = papers = usable[usable["from_paper"]]
+    if len(papers):
+        printed = printed_values(listings.loc[papers.index], specimens)
+        of_papers = paper_sources(printed_values(papers, specimens), usable)
+        for name, supplier in of_papers.items():
+            value_sources[name] = supplier.combine_first(value_sources[name]).astype(int)
+        effects.yield_to_papers(of_papers, usable)
+        specimens = apply_corrections(
+            gather_values(usable, value_sources), effects.specimen_corrections()
+        )
+    specimens = _complete_specimens(specimens)
     conflicts = find_conflicts(usable, specimens, value_sources)
-    return ChosenValues(usable, specimens, conflicts, effects)
+    return ChosenValues(usable, specimens, conflicts, printed[list(FIELDS)], effects)
+
+
+def _choose_sources(listings: pd.DataFrame) -> "pd.Series[int]":
+    """Return each specimen's source: its paper, or else the first that a sound listing names."""
+    is_named = listings["source"].notna() & (
+        listings["is_founding"] | listings["unexplained"].isna()
+    )
+    ranked = pd.concat([listings[listings["from_paper"]], listings[is_named], listings])
+    return ranked.groupby("primary")["source_id"].first()
 
 
 def _complete_specimens(specimens: pd.DataFrame) -> pd.DataFrame:
@@ -119,59 +151,57 @@ def _complete_specimens(specimens: pd.DataFrame) -> pd.DataFrame:
 
 
 def _close_decided_conflicts(
-    conflicts: pd.DataFrame, listings: pd.DataFrame, effects: DecisionEffects
+    conflicts: pd.DataFrame,
+    listings: pd.DataFrame,
+    effects: DecisionEffects,
+    judgements: Judgements,
 ) -> pd.DataFrame:
-    """Close the conflicts that a curator has corrected or accepted since the listing came."""
+    """Close the conflicts that a curator has corrected or accepted since the listing came.
+
+    The paper closes those of every published collection, and of the files that came before it.
+    """
     corrected_at = effects.correction_stamps()
-    imported_at = listings["stamp"].loc[conflicts["other"]]
-    disputes = zip(conflicts["primary"], conflicts["field"], imported_at, strict=True)
+    chosen, other = (
+        listings[["stamp", "from_paper", "is_published"]].loc[conflicts[end]]
+        for end in ("chosen", "other")
+    )
+    disputes = zip(conflicts["primary"], conflicts["field"], other["stamp"], strict=True)
     is_corrected = np.array(
         [corrected_at.get((primary, name), "") > stamp for primary, name, stamp in disputes], bool
     )
-    is_accepted = conflicts["other"].isin(effects.accepted_listings(CONFLICT))
+    is_outranked = chosen["from_paper"].to_numpy() & (
+        other["is_published"].to_numpy() | (other["stamp"].to_numpy() < chosen["stamp"].to_numpy())
+    )
+    is_accepted = conflicts["other"].isin(judgements.accepted_listings(CONFLICT))
     return conflicts.assign(
-        rule=conflicts["rule"].mask(is_corrected, BY_CORRECTION),
-        is_open=conflicts["is_open"] & ~is_corrected & ~is_accepted,
+        rule=conflicts["rule"].mask(is_outranked, BY_PAPER).mask(is_corrected, BY_CORRECTION),
+        is_open=conflicts["is_open"] & ~is_corrected & ~is_outranked & ~is_accepted,
     )
 
 
-def _drop_accepted_matches(
-    links: pd.DataFrame, primary: "pd.Series[int]", effects: DecisionEffects
-) -> pd.DataFrame:
-    """Drop each doubtful match whose two specimens were accepted together."""
-    ends = np.array([links[end].map(primary) for end in ("first", "second")])
-    is_accepted = np.zeros(len(links), bool)
-    for specimens in effects.accepted_specimens(DOUBTFUL_MATCH):
-        is_accepted |= np.isin(ends, list(specimens)).all(axis=0)
-    return links[~(links["doubtful"].astype(bool) & is_accepted)]
-
-
 def _best_evidence(listings: pd.DataFrame, conflicts: pd.DataFrame) -> "pd.Series[str]":
-    """Return the best grade among the listings that vouch for each specimen's values.
+    """Return `compiled` where a listing that people made vouches for a specimen's values.
 
     A later listing does so only if it names a source, was read whole, and disputes nothing.
     """
-    field = FIELDS["evidence"]
     vouches = listings["is_founding"] | (
         listings["source"].notna()
         & listings["unexplained"].isna()
         & ~listings.index.isin(conflicts["other"][conflicts["is_open"]])
     )
-    rank = (
-        listings["evidence"].fillna(field.default).map({g: n for n, g in enumerate(field.choices)})
-    )
-    return rank[vouches].groupby(listings["primary"]).min().map(dict(enumerate(field.choices)))
+    is_compiled = (vouches & (listings["evidence"] != "extracted")).groupby(listings["primary"])
+    return is_compiled.any().map({True: "compiled", False: "extracted"})
 
 
 def _collect_findings(
     specimens: pd.DataFrame,
     listings: pd.DataFrame,
     grouping_findings: pd.DataFrame,
-    effects: DecisionEffects,
+    judgements: Judgements,
 ) -> pd.DataFrame:
     """Return `primary`, `kind`, `message`, `quarantines` and `accepted`, in the order of kinds."""
     accepted = {
-        kind: set[int]().union(*effects.accepted_specimens(kind))
+        kind: set[int]().union(*judgements.accepted_specimens(kind))
         for kind in plausibility_checks.KINDS
     }
     messages: dict[str, dict[int, str]] = {kind: {} for kind in plausibility_checks.KINDS}
@@ -189,6 +219,7 @@ def _collect_findings(
         quarantine.find_impossible_loads(tests),
         plausibility_checks.check_specimens(tests),
         plausibility_checks.check_listings(listings),
+        iter([(plausibility_checks.LAPSED_CHECK, judgements.lapsed_checks())]),
     )
     note(
         quarantine.find_suspect_end_conditions(

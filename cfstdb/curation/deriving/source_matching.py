@@ -31,12 +31,14 @@ class _Paper:
     doi: str | None
     collection: str
     primaries: set[int]
+    from_paper: bool
+    """Whether this is how the curator who imported the paper itself names and cites it."""
     names: dict[str, str] = field(default_factory=dict)
     """What each collection calls it."""
 
     def __post_init__(self) -> None:
         parsed = parse_citation(self.citation or "")
-        self.year = year_in(self.name)
+        self.year, self.authors = year_in(self.name), parsed.authors
         self.title = plain(parsed.title or self.citation or "")
         self.doi = normalise_doi(self.doi) or parsed.doi
 
@@ -48,12 +50,19 @@ class _Paper:
     def has_other_doi(self, other: "_Paper") -> bool:
         """Return True if the two papers have different DOIs.
 
-        One title with two DOIs is one paper, and a mistake.
+        One title with two DOIs is one paper, and a mistake. So is another DOI on a paper's tests.
         """
-        is_one_title = bool(self.title) and self.title == other.title
-        return bool(self.doi and other.doi) and self.doi != other.doi and not is_one_title
+        is_mistake = (bool(self.title) and self.title == other.title) or (
+            other.from_paper and not self.primaries.isdisjoint(other.primaries)
+        )
+        return bool(self.doi and other.doi) and self.doi != other.doi and not is_mistake
 
     def absorb(self, other: "_Paper") -> None:
+        if other.from_paper:
+            self.name, self.doi, self.from_paper = other.name, other.doi or self.doi, True
+            # A bare title does not replace a whole citation.
+            if other.authors:
+                self.citation, self.title = other.citation, other.title
         if not self.has_other_title(other):
             self.doi = self.doi or other.doi
         self.citation, self.title = self.citation or other.citation, self.title or other.title
@@ -140,7 +149,11 @@ def identify_sources(listings: pd.DataFrame) -> tuple["pd.Series[int]", pd.DataF
     found = [papers[number] if number < len(papers) else None for number in order]
     citations = [paper and paper.citation for paper in found]
     parsed = [parse_citation(text or "") for text in citations]
-    names = unique_names(first["source"].fillna(series_name))
+    first_names = first["source"].fillna(series_name)
+    names = unique_names(
+        paper.name if paper and paper.from_paper else name
+        for paper, name in zip(found, first_names, strict=True)
+    )
     years = [None if blank else year_in(name) for name, blank in zip(names, inferred, strict=True)]
     sources = pd.DataFrame(
         {
@@ -176,7 +189,7 @@ def _stem(file: str) -> str:
 
 def _assign_papers(named: pd.DataFrame) -> tuple["pd.Series[int]", list[_Paper]]:
     """Return the paper of each listing that names one, as a position among the papers."""
-    describing = ["layer", "collection", "source", "citation", "doi"]
+    describing = ["layer", "collection", "source", "citation", "doi", "from_paper"]
     mention = named.groupby(describing, dropna=False, sort=False).ngroup()
     primaries: dict[int, set[int]] = defaultdict(set)
     for number, primary in zip(mention.tolist(), named["primary"].fillna(-1).tolist(), strict=True):

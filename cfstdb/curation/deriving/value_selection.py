@@ -26,6 +26,7 @@ FILLED_LATER = (
     "concrete_kind",
     "recycled_aggregate_ratio",
     "failure_mode",
+    "load_definition",
     "strain_at_peak",
     "deflection_at_peak_mm",
 )

@@ -1,11 +1,12 @@
 """Merging a colleague's file of changes into this workspace: all of it or nothing."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 import pandas as pd
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, select, text
 
 from cfstdb.columns.fields import FIELDS, MEASURES
 from cfstdb.columns.rules import Flaw, impossible_cells
@@ -20,10 +21,11 @@ from cfstdb.curation.exchange.changes import (
     ImportedFile,
     entry_names,
 )
+from cfstdb.curation.exchange.differences import describe_differences
 from cfstdb.curation.history import read_history
 from cfstdb.curation.log import Decision
 from cfstdb.curation.rebuild import rebuild
-from cfstdb.curation.store import Batch, require_own_collection, store_batch
+from cfstdb.curation.store import Batch, require_own_collection, store_batch, store_listings
 from cfstdb.db import frames, tables
 from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
@@ -42,6 +44,10 @@ class ApplyResult:
     """Entries left out, because they undo an erratum that is not here."""
     absent_collections: list[str]
     """Collections that the file's decisions name, and of which nothing is here."""
+    consequences: list[str]
+    """What to tell the curator of the tasks and judgements that it changed."""
+    difference: str | None
+    """How the data differ from the sender's even now."""
 
 
 def apply_changes(
@@ -76,9 +82,11 @@ def _apply(connection: Connection, changes: Changes, file_name: str) -> ApplyRes
     copies = Counter(entry.stamp.partition(COPY_MARK)[0] for entry in logged)
     apply_id = log.append(connection, Decision("apply", f"changes from {file_name}"))
 
-    waiting = []
+    waiting, added_rows = [], 0
     for entry in changes.entries:
         if entry.stamp in number_of:
+            if entry.file:
+                added_rows += _store_missing_rows(connection, entry.file, number_of[entry.stamp])
             continue
         if not _references(entry) <= number_of.keys():
             waiting.append(entry)
@@ -91,6 +99,7 @@ def _apply(connection: Connection, changes: Changes, file_name: str) -> ApplyRes
             entry.field,
             entry.value,
             entry.on_programmes,
+            tuple(sorted(set(entry.judged))),
             undoes_id=number_of.get(entry.undoes or ""),
             part_of_id=number_of.get(entry.part_of or "", apply_id),
             decided_by=entry.by,
@@ -102,44 +111,64 @@ def _apply(connection: Connection, changes: Changes, file_name: str) -> ApplyRes
             if entry.file
             else log.append(connection, decision)
         )
-    is_new = frames.next_id(connection, tables.decisions) > apply_id + 1
-    found = []
-    if is_new:
-        rebuild(connection)
-        order = [number_of[entry.stamp] for entry in changes.entries if entry.stamp in number_of]
-        found = _find_new_clashes(connection, apply_id, order)
+    is_new = added_rows or frames.next_id(connection, tables.decisions) > apply_id + 1
+    consequences = rebuild(connection).consequences if is_new else []
+    found = _find_new_clashes(connection, apply_id, changes, number_of) if is_new else []
     entries = read_history(connection)
     named = {key.partition("/")[0] for e in changes.entries for side in e.listings for key in side}
     sent = {entry.file.collection for entry in changes.entries if entry.file}
     absent = sorted(named - sent - set(connection.scalars(text(_COLLECTIONS_HELD))))
     new_entries = entries[entries["id"] > apply_id]
-    return ApplyResult(apply_id if is_new else None, new_entries, found, waiting, absent)
+    difference = describe_differences(connection, changes)
+    number = apply_id if is_new else None
+    return ApplyResult(number, new_entries, found, waiting, absent, consequences, difference)
 
 
 def _find_new_clashes(
-    connection: Connection, apply_id: int, order: list[int]
+    connection: Connection, apply_id: int, changes: Changes, number_of: Mapping[str, int]
 ) -> list[clashes.Clash]:
-    """Find the clashes between the file's entries and this workspace's.
+    """Record which entries were made apart, and return the clashes that the file has brought."""
+    sent = [entry for entry in changes.entries if entry.stamp in number_of]
+    place = {number_of[entry.stamp]: place for place, entry in enumerate(sent)}
+    known_to_sender = {
+        frozenset((number_of[entry.stamp], number_of.get(other, 0)))
+        for entry in sent
+        for other in entry.unseen
+    }
 
-    `order` holds the numbers of the file's entries, in the order of the sender's log.
-    """
-    place = {number: place for place, number in enumerate(order)}
-
-    def were_made_apart(one: Decision, other: Decision) -> bool:
-        held, received = sorted((one.id, other.id))
+    def were_made_apart(one: int, other: int) -> bool:
+        held, received = sorted((one, other))
         # The sender knew a held entry only if it comes earlier in the sender's own log.
-        return held < apply_id < received and place.get(held, len(order)) > place[received]
+        was_unknown = held < apply_id < received and place.get(held, len(place)) > place[received]
+        return was_unknown or {one, other} in known_to_sender
 
-    found = clashes.find_clashes(connection, were_made_apart)
-    clashes.store_clashes(connection, found)
-    return found
+    clashes.record_entries_made_apart(connection, were_made_apart)
+    return [each for each in clashes.open_clashes(connection) if max(each.entry_ids) > apply_id]
 
 
 def _store(
     connection: Connection, file: ImportedFile, replaces_id: int | None, entry: Decision
 ) -> int:
-    batch = Batch(file.collection, file.name, file.sha256, _listings(file), file.precedence)
-    number, listing_ids = store_batch(connection, batch, replaces_id, entry=entry)
+    number, listing_ids = store_batch(connection, _batch(file), replaces_id, entry=entry)
+    _store_simulations(connection, file, listing_ids)
+    return number
+
+
+def _store_missing_rows(connection: Connection, file: ImportedFile, import_id: int) -> int:
+    """Add the rows that a held import lacks because it came without them, and count them."""
+    listings = tables.listings.c
+    places = select(listings.sheet, listings.line).where(listings.import_id == import_id)
+    held = set(map(tuple, connection.execute(places)))
+    rows = [row for row in file.rows if (row.sheet, row.line) not in held]
+    if rows:
+        missing = file.model_copy(update={"rows": rows})
+        _store_simulations(
+            connection, missing, store_listings(connection, _batch(missing), import_id)
+        )
+    return len(rows)
+
+
+def _store_simulations(connection: Connection, file: ImportedFile, listing_ids: list[int]) -> None:
     runs = [
         {"listing_id": listing_id, **row.simulation.model_dump()}
         for listing_id, row in zip(listing_ids, file.rows, strict=True)
@@ -147,7 +176,17 @@ def _store(
     ]
     if runs:
         connection.execute(tables.simulations.insert(), runs)
-    return number
+
+
+def _batch(file: ImportedFile) -> Batch:
+    return Batch(
+        file.collection,
+        file.name,
+        file.sha256,
+        _listings(file),
+        file.precedence,
+        from_paper=file.from_paper,
+    )
 
 
 def _listings(file: ImportedFile) -> pd.DataFrame:
@@ -190,6 +229,8 @@ def _validate_entry(entry: Entry, earlier: dict[str, Entry]) -> None:
         _require_possible(pd.DataFrame([{entry.field: entry.value}]), Flaw.OUT_OF_RANGE)
     elif entry.value is not None:
         raise CfstError("Only a correction has a value.")
+    if entry.judged and entry.action not in log.JUDGEMENTS:
+        raise CfstError("Only a verification or an acceptance judges values.")
     if entry.file is None:
         return
     require_own_collection(entry.file.collection)
@@ -202,7 +243,9 @@ def _validate_entry(entry: Entry, earlier: dict[str, Entry]) -> None:
                 raise CfstError(f"This cfstdb has no field {name!r}. If it is newer, upgrade.")
             if not isinstance(value, FIELDS[name].kind if name in FIELDS else str):
                 raise CfstError(f"{name} cannot be {value!r}.")
-    _require_possible(_listings(entry.file), *Flaw)
+    # What a paper does not print is no fault.
+    flaws = set(Flaw) - {Flaw.MISSING} if entry.file.from_paper else set(Flaw)
+    _require_possible(_listings(entry.file), *flaws)
 
 
 def _require_possible(rows: pd.DataFrame, *flaws: Flaw) -> None:

@@ -8,19 +8,20 @@ import hashlib
 import json
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, NaiveDatetime, ValidationError
-from sqlalchemy import Connection, RowMapping, Table, select
+from sqlalchemy import Connection, RowMapping, Table, select, text
 
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation import log
+from cfstdb.curation.deriving.conflicts import BY_PAPER
 from cfstdb.curation.errata import errata_of
 from cfstdb.curation.log import Decision, Value
 from cfstdb.curation.manifests import Manifest, load_manifests
@@ -31,7 +32,7 @@ from cfstdb.errors import CfstError
 FORMAT_NAME = "cfstdb changes"
 FORMAT = f"{FORMAT_NAME} 2"
 _TEXT_VALUES_FORMAT = f"{FORMAT_NAME} 1"
-"""That of cfstdb 0.2.0, which wrote each corrected value as Python's text for it."""
+"""That of cfstdb 0.2.0: a corrected value was Python's text for it, and `verify` was `check`."""
 COPY_MARK = "~"
 """Follows the stamp of an entry that was applied, undone and applied again."""
 
@@ -39,12 +40,25 @@ _PLACE = ("id", "import_id", "listing_key", "sheet", "line", "cells")
 READING = {column.name: column for column in tables.listings.c if column.name not in _PLACE}
 """The columns of a listing that say how its cells were read."""
 
+_RETYPED_ROWS = f"""
+SELECT copy.id FROM listings copy
+JOIN listings original ON original.listing_key = copy.exported_key
+JOIN memberships held ON held.listing_id = original.id
+JOIN test_results result ON result.specimen_id = held.specimen_id
+WHERE copy.id IN (SELECT other_listing_id FROM conflicts WHERE rule <> '{BY_PAPER}') OR (
+  copy.load_kn NOT IN (original.load_kn, result.load_kn)
+  AND NOT COALESCE(copy.label = original.label, false)
+)
+"""
 _NAME_DIGITS = 12
 _LARGEST_INTEGER = 2**31 - 1
 
 
 class _Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+_AnyPart = TypeVar("_AnyPart", bound=_Part)
 
 
 class Simulation(_Part):
@@ -71,24 +85,37 @@ class ImportedFile(_Part):
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
     precedence: int = Field(ge=OWN_PRECEDENCE, le=_LARGEST_INTEGER)
     replaces: str | None = None
+    from_paper: bool = False
     rows: list[Row]
 
 
 class Entry(_Part):
-    """An entry of the log. `part_of`, `undoes` and `replaces` hold the names of others."""
+    """An entry of the log. `part_of`, `undoes`, `replaces` and `unseen` name others."""
 
     stamp: str = Field(pattern=r"^2\d{7}T\d{6}\.\d{6}-[0-9a-f]+$")
     by: str = Field(min_length=1)
     at_utc: NaiveDatetime
-    action: Literal["import", "correct", "exclude", "merge", "split", "accept", "check", "undo"]
+    action: Literal["import", "correct", "exclude", "merge", "split", "accept", "verify", "undo"]
     reason: str
     field: str | None = None
     value: Value = None
     on_programmes: bool = False
     listings: tuple[tuple[str, ...], ...] = ()
+    judged: tuple[tuple[Annotated[int, Field(ge=0, le=_LARGEST_INTEGER)], str, str], ...] = ()
+    unseen: tuple[str, ...] = ()
+    """Entries on the same question that were made apart from this one."""
     part_of: str | None = None
     undoes: str | None = None
     file: ImportedFile | None = None
+
+
+class Holdings(_Part):
+    """What the sender's workspace held, by which the receiver sees whether the two now agree."""
+
+    rules: str
+    published_files: tuple[str, ...]
+    programmes: str
+    """A digest of the specimens of each programme, separated by spaces."""
 
 
 @dataclass(frozen=True)
@@ -97,11 +124,15 @@ class Changes:
     """In the order in which they reached the workspace, which shows who had seen what."""
     copied_rows: int = 0
     """Rows of curators' files that were left out, because they copy published ones."""
+    holdings: Holdings | None = None
 
     def text(self) -> str:
         entries = [entry.model_dump(mode="json", exclude_defaults=True) for entry in self.entries]
-        content = {"format": FORMAT, "sha256": _checksum(entries), "entries": entries}
-        return json.dumps(content, indent=1, ensure_ascii=False) + "\n"
+        content: dict[str, Any] = {"entries": entries}
+        if self.holdings:
+            content["holdings"] = self.holdings.model_dump(mode="json")
+        document = {"format": FORMAT, "sha256": _checksum_of_file(content), **content}
+        return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
 
 
 def parse_changes(content: bytes, name: str) -> Changes:
@@ -118,19 +149,24 @@ def parse_changes(content: bytes, name: str) -> Changes:
         raise CfstError(f"{name} is not a file of changes. {cure}")
     if document.get("format") not in (FORMAT, _TEXT_VALUES_FORMAT):
         raise CfstError(f"{name} is not in the format {FORMAT!r}. If it is newer, upgrade cfstdb.")
-    if document.get("sha256") != _checksum(document["entries"]):
+    if document.get("sha256") != _checksum_of_file(document):
         raise CfstError(f"{name} was damaged or edited: its checksum is wrong. {cure}")
-    entries = []
-    for place, entry in enumerate(document["entries"], start=1):
+
+    def parse(part: type[_AnyPart], content: object, what: str) -> _AnyPart:
         try:
-            entries.append(Entry.model_validate(entry))
+            return part.model_validate(content)
         except ValidationError as error:
             first = error.errors()[0]
             fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
-            raise CfstError(f"Entry {place} of {name} is not valid ({fault}). {cure}") from None
-    if document["format"] == _TEXT_VALUES_FORMAT:
-        entries = [_with_typed_value(entry) for entry in entries]
-    return Changes(entries)
+            raise CfstError(f"{what} of {name} is not valid ({fault}). {cure}") from None
+
+    is_old = document["format"] == _TEXT_VALUES_FORMAT
+    entries = [
+        parse(Entry, _from_format_1(entry) if is_old else entry, f"Entry {place}")
+        for place, entry in enumerate(document["entries"], start=1)
+    ]
+    holdings = document.get("holdings")
+    return Changes(entries, holdings=holdings and parse(Holdings, holdings, "The summary"))
 
 
 def refuse_to_lose(path: Path, changes: Changes) -> None:
@@ -147,16 +183,19 @@ def refuse_to_lose(path: Path, changes: Changes) -> None:
         )
 
 
-def _with_typed_value(entry: Entry) -> Entry:
-    """Convert a value of format 1. Text that is no such value stays, and is refused later."""
-    value, field = entry.value, FIELDS.get(entry.field or "")
+def _from_format_1(entry: object) -> object:
+    """Convert an entry of format 1. What cannot be converted stays, and is refused later."""
+    if not isinstance(entry, dict):
+        return entry
+    value, field = entry.get("value"), FIELDS.get(str(entry.get("field")))
     if field and isinstance(value, str):
         if field.kind is bool:
             value = {"True": True, "False": False}.get(value, value)
         elif field.kind is float:
             with suppress(ValueError):
                 value = number if math.isfinite(number := float(value)) else value
-    return entry.model_copy(update={"value": value})
+    action = entry.get("action")
+    return entry | {"value": value, "action": "verify" if action == "check" else action}
 
 
 def entry_names(connection: Connection, logged: Sequence[Decision]) -> dict[int, str]:
@@ -165,8 +204,7 @@ def entry_names(connection: Connection, logged: Sequence[Decision]) -> dict[int,
     Seeding and applying a file are this workspace's own affair, so they have no name, and nor has
     their undoing. The entries of an `apply` that was undone count as never received.
     """
-    published = select(tables.imports.c.id).join(tables.collections)
-    seeded = set(connection.scalars(published.where(tables.collections.c.credit.is_not(None))))
+    seeded = log.published_imports(connection)
     undone = log.undone_by(logged)
     standing_applies = {e.id for e in logged if e.action == "apply" and e.id not in undone}
     names: dict[int, str] = {}
@@ -197,7 +235,11 @@ def own_changes(connection: Connection, until: datetime | None = None) -> Change
     # `seed` also undoes errata: those that no longer ship, and those that it has logged anew.
     overruled = shipped - {name for number, name in names.items() if number not in undone}
     can_be_undone = {None, *own, *(number for number in names if names[number] in overruled)}
-    files, copied_rows = _imported_files(connection, own, undone, manifests)
+    files, copied_rows = _imported_files(connection, logged, own, manifests)
+    unseen = defaultdict(list)
+    for one, other in sorted(connection.execute(select(tables.clashes))):
+        if one in own and other in own:
+            unseen[other].append(names[one])
     entries = [
         Entry.model_validate(
             {
@@ -210,6 +252,8 @@ def own_changes(connection: Connection, until: datetime | None = None) -> Change
                 "value": entry.value,
                 "on_programmes": entry.on_programmes,
                 "listings": entry.listing_groups,
+                "judged": entry.judged,
+                "unseen": unseen[entry.id],
                 "part_of": names.get(entry.part_of_id or 0),
                 "undoes": names.get(entry.undoes_id or 0),
                 "file": files.get(entry.id),
@@ -235,24 +279,28 @@ def _erratum_name(erratum: Decision) -> str:
 
 def _imported_files(
     connection: Connection,
+    logged: Sequence[Decision],
     names: Mapping[int, str],
-    undone: Collection[int],
     manifests: Mapping[str, Manifest],
 ) -> tuple[dict[int, ImportedFile], int]:
     """Return the imports among `names` by number, and how many rows copy published ones."""
     imports = connection.execute(select(tables.imports)).all()
     own = [each for each in imports if each.id in names]
+    undone = log.undone_by(logged)
     in_replacement = {n for each in own if each.replaces_id for n in (each.id, each.replaces_id)}
-    # A file that was taken back may have been imported by mistake, so its rows stay at home.
-    sent = [each.id for each in own if each.id not in undone or each.id in in_replacement]
-    published_files = {file.sha256 for manifest in manifests.values() for file in manifest.files}
-    copies = {each.id for each in own if each.sha256 in published_files}
+    # A file that was taken back may have been imported by mistake, so its rows stay at home. But a
+    # standing decision needs the rows that it names, to follow their tests into other files.
+    withdrawn = undone.keys() - in_replacement
+    standing = (entry for entry in logged if entry.id in names and entry.id not in undone)
+    named = {key for entry in standing for keys in entry.listing_groups for key in keys}
+    copies = _copies_of_published_rows(connection, manifests)
 
     rows: dict[int, list[Row]] = defaultdict(list)
     copied_rows = 0
-    for listing, row in _rows(connection, sent):
-        first_collection = (listing["exported_key"] or "").partition("/")[0]
-        if listing["import_id"] in copies or first_collection in manifests:
+    for listing, row in _rows(connection, [each.id for each in own]):
+        if listing["import_id"] in withdrawn and listing["listing_key"] not in named:
+            continue
+        if listing["id"] in copies:
             copied_rows += 1
         else:
             rows[listing["import_id"]].append(row)
@@ -263,11 +311,31 @@ def _imported_files(
             sha256=each.sha256,
             precedence=each.precedence,
             replaces=names.get(each.replaces_id),
+            from_paper=each.from_paper,
             rows=rows[each.id],
         )
         for each in own
     }
     return files, copied_rows
+
+
+def _copies_of_published_rows(
+    connection: Connection, manifests: Mapping[str, Manifest]
+) -> set[int]:
+    """Return the listings that come from a published file, or from an export of its rows.
+
+    A row of an export is the curator's own once it has been typed over: as a new test, which has
+    another label and another load, or with a value that disputes its test.
+    """
+    published_files = {file.sha256 for manifest in manifests.values() for file in manifest.files}
+    copies, retyped = set(), set(connection.scalars(text(_RETYPED_ROWS)))
+    listings, imports = tables.listings.c, tables.imports.c
+    own = select(listings.id, listings.exported_key, imports.sha256).join(tables.imports)
+    for number, exported_key, sha256 in connection.execute(own.where(~imports.from_paper)):
+        is_exported = (exported_key or "").partition("/")[0] in manifests
+        if sha256 in published_files or (is_exported and number not in retyped):
+            copies.add(number)
+    return copies
 
 
 def _rows(connection: Connection, import_ids: list[int]) -> Iterator[tuple[RowMapping, Row]]:
@@ -296,6 +364,11 @@ def _rows(connection: Connection, import_ids: list[int]) -> Iterator[tuple[RowMa
             simulation=runs.get(listing["id"]),
         )
         yield listing, row
+
+
+def _checksum_of_file(document: Mapping[str, Any]) -> str:
+    holdings = [document["holdings"]] if "holdings" in document else []
+    return _checksum([*document["entries"], *holdings])
 
 
 def _checksum(content: list[Any]) -> str:

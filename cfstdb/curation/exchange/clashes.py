@@ -3,21 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, product
 
 import pandas as pd
 from sqlalchemy import Connection, select, text
 
+from cfstdb.columns.fields import FIELDS
 from cfstdb.curation import log
 from cfstdb.curation.history import first_entries
 from cfstdb.curation.log import Decision
 from cfstdb.curation.placed_decisions import PlacedDecision, read_placed_decisions
+from cfstdb.curation.precedence import OWN_PRECEDENCE
+from cfstdb.curation.record import Record
 from cfstdb.db import frames, tables
 
-_REPLACEMENTS = """
-SELECT i.id, i.replaces_id, i.file, i.sha256, MIN(m.specimen_id) FROM imports i
-JOIN listings l ON l.import_id = i.id JOIN memberships m ON m.listing_id = l.id
-WHERE i.replaces_id IS NOT NULL GROUP BY i.id, i.replaces_id, i.file, i.sha256
+_OWN_IMPORTS = f"""
+SELECT i.id, i.replaces_id, i.file, i.sha256, MIN(m.specimen_id) AS specimen_id FROM imports i
+JOIN listings l ON l.import_id = i.id JOIN listings same ON same.listing_key = l.listing_key
+JOIN memberships m ON m.listing_id = same.id
+WHERE i.precedence >= {OWN_PRECEDENCE} AND i.reader_hash IS NULL
+GROUP BY i.id, i.replaces_id, i.file, i.sha256
 """
 
 
@@ -39,25 +44,39 @@ class Clash:
     message: str
 
 
-def find_clashes(
-    connection: Connection, were_made_apart: Callable[[Decision, Decision], bool]
-) -> list[Clash]:
+def record_entries_made_apart(
+    connection: Connection, were_made_apart: Callable[[int, int], bool]
+) -> None:
+    """Record which entries on one question were made apart, since only a file of changes shows it.
+
+    Those that agree or are overruled are recorded too, because an undo may yet make them clash.
+    """
+    pairs = {
+        (one, other)
+        for answers in _answers_by_question(connection, log.read_all(connection))
+        for one, other in combinations(sorted({answer.entry.id for answer in answers}), 2)
+        if were_made_apart(one, other)
+    }
+    new = sorted(pairs.difference(map(tuple, connection.execute(select(tables.clashes)))))
+    frames.insert(connection, tables.clashes, pd.DataFrame(new, columns=tables.clashes.c.keys()))
+
+
+def open_clashes(connection: Connection) -> list[Clash]:
     """Find where the last word on a question contradicts the last one that its author had not seen.
 
     A later decision on the question settles it, and so does undoing one of the two.
     """
-    answers: dict[Hashable, list[_Answer]] = defaultdict(list)
+    if not (apart := set(map(frozenset, connection.execute(select(tables.clashes))))):
+        return []
     logged = log.read_all(connection)
-    for question, answer in _answers(connection, logged):
-        answers[question].append(answer)
     number = first_entries(logged)
 
     def said(answer: _Answer) -> str:
         return f"entry {number[answer.entry.id]} by {answer.entry.decided_by} {answer.wording}"
 
     clashes = []
-    for *earlier, last in answers.values():
-        unseen = [each for each in earlier if were_made_apart(each.entry, last.entry)]
+    for *earlier, last in _answers_by_question(connection, logged):
+        unseen = [each for each in earlier if {each.entry.id, last.entry.id} in apart]
         if unseen and unseen[-1].verdict != last.verdict:
             entry_ids = frozenset((unseen[-1].entry.id, last.entry.id))
             message = f"{said(unseen[-1])}, but the later {said(last)}"
@@ -65,35 +84,45 @@ def find_clashes(
     return list({(each.specimen_id, each.message): each for each in clashes}.values())
 
 
-def store_clashes(connection: Connection, clashes: list[Clash]) -> None:
-    """Record the pairs of entries, since only the applied file shows who had seen what."""
-    pairs = sorted({tuple(sorted(clash.entry_ids)) for clash in clashes})
-    frames.insert(connection, tables.clashes, pd.DataFrame(pairs, columns=tables.clashes.c.keys()))
-
-
-def open_clashes(connection: Connection) -> list[Clash]:
-    """Return the clashes that were found when files were applied, and that nobody has settled."""
-    pairs = set(map(frozenset, connection.execute(select(tables.clashes))))
-    return find_clashes(connection, lambda a, b: {a.id, b.id} in pairs) if pairs else []
-
-
-def _answers(
-    connection: Connection, logged: Sequence[Decision]
-) -> Iterator[tuple[Hashable, _Answer]]:
-    """Yield each question that a curator's standing entry answers, earlier entries first."""
+def _answers_by_question(connection: Connection, logged: Sequence[Decision]) -> list[list[_Answer]]:
+    """Return the answers of curators' standing entries to each question, earlier entries first."""
     members = tables.memberships.c
     is_named = members.listing_id.in_(select(tables.decision_targets.c.listing_id))
     specimen_at = dict(
         connection.execute(select(members.position, members.specimen_id).where(is_named)).all()
     )
-    for placed in read_placed_decisions(connection, tables.decisions.c.erratum.is_(None)):
-        yield from _answers_of(placed, specimen_at)
-    replacements = {number: rest for number, *rest in connection.execute(text(_REPLACEMENTS))}
-    for entry in log.weakest_first(logged):
-        if entry.id in replacements:
-            replaced_id, file, sha256, specimen_id = replacements[entry.id]
-            wording = f"replaces import {replaced_id} with {file}"
-            yield ("replaces", replaced_id), _Answer(entry, specimen_id, sha256, wording)
+    placed = read_placed_decisions(connection, tables.decisions.c.erratum.is_(None))
+    answers: dict[Hashable, list[_Answer]] = defaultdict(list)
+    for question, answer in chain(
+        *(_answers_of(each, specimen_at) for each in placed),
+        _answers_of_imports(connection, logged),
+    ):
+        answers[question].append(answer)
+    return list(answers.values())
+
+
+def _answers_of_imports(
+    connection: Connection, logged: Sequence[Decision]
+) -> Iterator[tuple[Hashable, _Answer]]:
+    """Yield what replaces an import, and how a file that two curators imported was read."""
+    undone = log.undone_by(logged)
+    standing = {entry.id: entry for entry in log.weakest_first(logged) if entry.id not in undone}
+    imports = frames.read(connection, text(_OWN_IMPORTS)).set_index("id", drop=False)
+    imports = imports.loc[[number for number in standing if number in imports.index]]
+    for row in frames.records(imports.dropna(subset="replaces_id")):
+        wording = f"replaces import {row['replaces_id']} with {row['file']}"
+        answer = _Answer(standing[row["id"]], row["specimen_id"], row["sha256"], wording)
+        yield ("replaces", row["replaces_id"]), answer
+    for sha256, twins in imports[imports.duplicated("sha256", keep=False)].groupby("sha256"):
+        rows = Record(connection).read_listings(tables.listings.c.import_id.in_(twins.index))
+        rows = rows[rows.duplicated(["sheet", "line"], keep=False)].sort_values(["sheet", "line"])
+        readings = rows.groupby(["sheet", "line"])[list(FIELDS)].nunique(dropna=False)
+        disputed = list(readings.columns[(readings > 1).any()])
+        for row in frames.records(twins):
+            reading = frames.plain_rows(rows.loc[rows["import_id"] == row["id"], disputed])
+            wording = f"reads {row['file']} with its own {', '.join(disputed)}"
+            answer = _Answer(standing[row["id"]], row["specimen_id"], reading, wording)
+            yield ("reading", sha256), answer
 
 
 def _answers_of(
@@ -117,7 +146,5 @@ def _answers_of(
             yield (entry.field, specimen_id), _Answer(entry, specimen_id, entry.value, wording)
         else:
             is_usable = entry.action != "exclude"
-            yield (
-                ("usable", specimen_id),
-                _Answer(entry, specimen_id, is_usable, f"{entry.action}s it"),
-            )
+            wording = "verifies it" if entry.action == "verify" else f"{entry.action}s it"
+            yield ("usable", specimen_id), _Answer(entry, specimen_id, is_usable, wording)

@@ -14,6 +14,7 @@ from cfstdb.curation.matching.nearest_neighbours import (
     input_points,
     nearest_pairs,
 )
+from cfstdb.curation.matching.same_loads import ROUNDING_KN, SAME_LOAD
 from cfstdb.curation.matching.source_names import first_authors_agree, source_keys
 from cfstdb.reading.vocabulary import plain
 
@@ -27,9 +28,6 @@ INPUT_TOLERANCES = {
     "stirrups": 0.05,
 }
 FC_TOLERANCE = 0.03
-SAME_LOAD = 0.002
-"""Allows for three significant figures, and for taking g as 9.8."""
-ROUNDING_KN = 0.55
 CLOSE_LOAD = 0.01
 RUN_LENGTH, RUN_SHARE = 3, 0.04
 """Two series are in a run when they share this many loads, and this share of the smaller one."""
@@ -60,7 +58,7 @@ def compare_listings(rows: pd.DataFrame, from_layer: int = 0) -> pd.DataFrame:
     `rows` are tests with their `series_and_blocks`, in the order of their layers.
     """
     members = Members.from_frame(rows)
-    label, marks = _label_codes(rows["label"])
+    label, marks = label_codes(rows["label"])
     load_kn, layer = rows["load_kn"].to_numpy(float), rows["layer"].to_numpy()
     first, second = _candidate_pairs(members, load_kn, label, layer, from_layer)
 
@@ -165,7 +163,7 @@ def relative_difference(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.abs(first - second) / np.maximum(np.maximum(first, second), 1e-9))
 
 
-def _label_codes(labels: "pd.Series[str]") -> tuple[Positions, Positions]:
+def label_codes(labels: "pd.Series[str]") -> tuple[Positions, Positions]:
     """Return a number for each label without its punctuation (-1 if blank), and one with its marks.
 
     Compilations drop and add punctuation, but within one paper C1, C1' and C1* are three tests.

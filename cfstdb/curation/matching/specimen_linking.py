@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from cfstdb.columns.fields import INPUTS
+from cfstdb.columns.rules import impossible_cells
 from cfstdb.curation.matching import same_test_rules
 from cfstdb.curation.matching.disjoint_sets import DisjointSets
 from cfstdb.curation.matching.pair_comparison import compare_listings, series_and_blocks
@@ -52,6 +53,8 @@ def link_listings(
     )
     versions = versions.drop(columns="source").join(groups).sort_index(kind="stable")
     runs, tests = (versions[versions["origin"] == origin] for origin in ("fem", "test"))
+    # A paper's row may lack values that the rules compare. Its import has logged its matches.
+    tests = tests.drop(impossible_cells(tests[tests["from_paper"]]).index)
     pairs = [
         _compare_by_position(tests),
         *(

@@ -1,0 +1,42 @@
+"""The values that a specimen takes from its paper, which outranks every compilation."""
+
+import pandas as pd
+
+from cfstdb.columns import concrete
+from cfstdb.columns.fields import CIRCLES, FIELDS, FcType, Section
+from cfstdb.curation.deriving.value_selection import ValueSources
+
+_PLAIN_SECTIONS = (Section.CIRCULAR.value, Section.RECTANGULAR.value)
+
+
+def printed_values(papers: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
+    """Return the fields of listings from papers, blank where they only say less than is held.
+
+    A table without an inner tube or stirrups does not deny them. Nor does `cube` deny a 100 mm
+    cube, but it does replace the usual size, which compilations assume when they do not know.
+
+    Args:
+        papers: The listings, with `primary`.
+        held: The values that the specimens would have without their papers, by primary.
+    """
+    section, fc_type = (papers["primary"].map(held[name]) for name in ("section", "fc_type"))
+    is_plainer = papers["section"].isin(_PLAIN_SECTIONS) & ~section.isin(_PLAIN_SECTIONS)
+    is_plainer &= papers["section"].isin(CIRCLES) == section.isin(CIRCLES)
+    is_vaguer = (papers["fc_type"] == FcType.UNKNOWN.value) | (
+        (papers["fc_type"] == fc_type.map(concrete.WITHOUT_SIZE))
+        & ~fc_type.isin(concrete.USUAL_SIZES)
+    )
+    return papers[list(FIELDS)].assign(
+        section=papers["section"].mask(is_plainer), fc_type=papers["fc_type"].mask(is_vaguer)
+    )
+
+
+def paper_sources(printed: pd.DataFrame, listings: pd.DataFrame) -> ValueSources:
+    """Return the listing of a paper that supplies each field. Of two, the later one does."""
+    primary = listings["primary"][listings.loc[printed.index].sort_values("stamp").index]
+    suppliers = {name: primary[printed[name].notna()] for name in FIELDS}
+    return {
+        name: pd.Series(rows.index, rows.to_numpy()).groupby(level=0).last()
+        for name, rows in suppliers.items()
+        if len(rows)
+    }

@@ -1,0 +1,182 @@
+"""A decision means the same in every workspace, or `apply` says what differs."""
+
+from itertools import count, permutations
+
+import numpy as np
+import pytest
+from synthetic import POOL, random_file, sheet
+
+WHY = ("--reason", "synthetic")
+STEPS = 14
+DIFFER = "The data differ from the sender's"
+
+
+@pytest.fixture
+def send(tmp_path):
+    """Export from one workspace, apply in another, and return what `apply` said."""
+    numbers = count()
+
+    def send(sender, receiver):
+        path = tmp_path / f"changes-{next(numbers)}.json"
+        sender("changes", "export", path)
+        return receiver("changes", "apply", path).stderr
+
+    return send
+
+
+def specimens(cli):
+    rows = cli.query("SELECT * FROM v_specimens ORDER BY specimen_key")
+    return [{name: v for name, v in row.items() if not name.endswith("_id")} for row in rows]
+
+
+def clashes(cli):
+    return [item["message"] for item in cli.rows("review", "--kind", "clash")]
+
+
+@pytest.mark.parametrize("heard_early", [False, True])
+def test_decisions_follow_their_tests_out_of_an_undone_file(
+    curator, workspace_with, faults_dir, send, heard_early
+):
+    sender, third = workspace_with(), workspace_with()
+    sender("import", faults_dir / "first.csv")
+    send(sender, third)
+    decider = third if heard_early else sender
+    decider("exclude", 1, *WHY)
+    decider("correct", 2, "fy_mpa=372", *WHY)
+    sender("undo", 1)
+    sender("import", faults_dir / "first-extended.csv")
+    assert DIFFER not in send(sender, curator)
+    send(decider, curator)
+
+    usable = curator.query("SELECT label, fy_mpa FROM v_tests ORDER BY 1")
+    assert [tuple(row.values()) for row in usable] == [("A2", 372), ("B1", 340), ("B2", 340)]
+    # No decision names B1, so its row of the undone file stays at home.
+    assert curator.value("SELECT COUNT(*) FROM listings WHERE label = 'B1'") == 1
+
+
+def test_a_test_typed_over_an_exported_row_travels(workspace_with, compilations, send, tmp_path):
+    one, other = workspace_with(), workspace_with()
+    for each in (one, other):
+        each("seed")
+    path = tmp_path / "export.csv"
+    one("export", "--sql", "SELECT * FROM v_tests WHERE label IN ('P10', 'P11')", "--to", path)
+    *lines, last = path.read_text("utf-8").splitlines()
+    retyped = last.replace("P11", "N1").replace(compilations.loads[10], "2222.2")
+    path.write_text("\n".join([*lines, last, retyped]), "utf-8")
+    one("import", path)
+
+    assert DIFFER not in send(one, other)
+    assert specimens(one) == specimens(other)
+    assert other.query("SELECT label FROM v_listings WHERE collection = 'local'") == [
+        {"label": "N1"}
+    ]
+
+
+def test_an_applied_file_is_not_taken_from_under_a_replacement(
+    curator, workspace_with, faults_dir, send
+):
+    sender = workspace_with()
+    sender("import", faults_dir / "first.csv")
+    send(sender, curator)
+    curator("import", faults_dir / "first-revised.csv", "--replaces", 2)
+    assert "Import 3 has replaced import 2. Undo 3 too" in curator.fails("undo", 1)
+    curator("undo", 1, 3)
+    send(curator, sender)
+    assert DIFFER not in send(sender, curator)
+    assert specimens(sender) == specimens(curator) != []
+
+
+def test_two_readings_of_one_file_clash(curator, workspace_with, faults_dir, send):
+    other = workspace_with()
+    other("import", faults_dir / "no-specimen-type.csv", "--fc-type", "cube_150")
+    curator("import", faults_dir / "no-specimen-type.csv", "--fc-type", "cylinder_150")
+    assert "1 clash" in send(other, curator)
+    assert "no-specimen-type.csv with its own fc_type" in clashes(curator)[0]
+
+    curator("undo", 3)
+    send(curator, other)
+    assert clashes(curator) == clashes(other) == []
+    assert other.value("SELECT DISTINCT fc_type FROM v_tests") == "cylinder_150"
+
+
+def test_one_reading_twice_is_no_clash(workspace_with, faults_dir, send):
+    one, other = workspace_with(), workspace_with()
+    for each in (one, other):
+        each("import", faults_dir / "first.csv")
+    assert "0 clashes" in send(one, other)
+
+
+def test_a_third_curator_sees_both_sides_of_a_clash(curator, workspace_with, faults_dir, send):
+    one, other = workspace_with(), workspace_with()
+    one("import", faults_dir / "first.csv")
+    send(one, other)
+    one("correct", 1, "fy_mpa=360", *WHY)
+    other("correct", 1, "fy_mpa=370", *WHY)
+    send(one, other)
+
+    assert "1 clash" in send(other, curator)
+    assert "1 clash" in send(other, one)
+    assert "open conflict" in curator.fails("verify", 1, *WHY)
+
+
+def test_apply_says_why_the_data_still_differ(workspace_with, compilations, send, tmp_path):
+    one, other = workspace_with(), workspace_with()
+    one("seed")
+    other("seed", "first")
+    said = send(one, other)
+    assert f"{DIFFER}, in programmes: Alpha 2001. Only one of you holds second" in said
+    other("seed")
+    assert DIFFER not in send(one, other)
+    other("import", sheet(tmp_path / "a.csv"))
+    assert "Synthetic 2001. You hold entries that the file lacks" in send(one, other)
+
+
+def test_a_dry_run_makes_no_database(cli, workspace_with, tmp_path):
+    workspace_with(("A 2031,A1,114,4,400,350,40,1114",))("changes", "export", tmp_path / "a.json")
+    assert "1 new entry" in cli("changes", "apply", tmp_path / "a.json", "--dry-run").stderr
+    assert not (cli.root / "cfst.sqlite").exists()
+
+
+def random_step(rng, cli, files):
+    """The words of a command. It may be one that is rightly refused."""
+    ids = [row["specimen_id"] for row in cli.query("SELECT specimen_id FROM v_specimens")]
+    standing = [entry for entry in cli.rows("log") if entry["state"] != "undone"]
+    imports = [entry["id"] for entry in standing if entry["action"] == "import"]
+    whole = [entry["id"] for entry in standing if entry["action"] in ("import", "apply")]
+    path = files[rng.integers(len(files))]
+    if len(ids) < 2:
+        return "import", path
+    one, other = rng.choice(ids, 2, replace=False)
+    return [
+        ("import", path),
+        ("import", path, "--fc-type", "cube_150"),
+        ("import", path, "--replaces", rng.choice(imports)),
+        ("import", path, "--source", "Ash 2001", "--from-paper", "--yes"),
+        ("undo", rng.choice(whole)),
+        ("undo", rng.choice([entry["id"] for entry in standing])),
+        ("correct", one, f"fy_mpa={rng.integers(240, 500)}", *WHY),
+        ("exclude", one, *WHY),
+        ("verify", one, other, *WHY),
+        ("accept", *ids, *WHY),
+        ("merge", one, other, *WHY),
+    ][rng.integers(11)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_curators_end_with_the_same_data(workspace_with, send, tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    files = [random_file(rng, tmp_path / f"{n}.csv", POOL[:6]) for n in range(4)]
+    team = [workspace_with() for _ in range(3)]
+    for _ in range(STEPS):
+        curator, colleague = (team[n] for n in rng.permutation(3)[:2])
+        curator.run(*random_step(rng, curator, files))
+        if rng.random() < 0.4:
+            send(curator, colleague)
+    for sender, receiver in permutations(team, 2):
+        send(sender, receiver)
+
+    first, *others = team
+    for other in others:
+        assert DIFFER not in send(other, first)
+        assert specimens(other) == specimens(first)
+        assert len(clashes(other)) == len(clashes(first))

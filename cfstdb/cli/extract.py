@@ -29,25 +29,28 @@ def _pages(_ctx: click.Context, _option: click.Parameter, text: str | None) -> s
 @to_option("path", metavar="DRAFT", required=True, help="A new .csv or .xlsx file.")
 @workspace_options(hidden=True)
 def extract_command(file: Path, pages: set[int], path: Path) -> None:
-    """Draft a sheet from the tables of a PDF, a web page or text.
+    """Draft a sheet from the tables of a paper: a PDF, Markdown, a web page or text.
 
-    FILE may be - for standard input. Tables are joined by specimen label. What is garbled or
-    doubtful is marked ?? and must be retyped before `import` takes it. Nothing is stored.
+    FILE may be - for standard input. For a scan, give the Markdown that MinerU, Docling or Marker
+    makes of it. Tables are joined by specimen label, and what is doubtful is marked ??. The
+    paper's footnotes and its sentences on the tests go beside the draft, in a file that ends in
+    .notes.md. Nothing is stored.
     """
     from cfstdb.common.spreadsheets import write_table
     from cfstdb.reading.extraction.drafts import extract
 
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise click.UsageError("End the name of --to in .csv or .xlsx.")
-    if path.exists():
-        raise CfstError(f"{path} exists and may hold your work. Choose another name.")
+    notes = path.with_suffix(".notes.md")
+    for output in filter(Path.exists, (path, notes)):
+        raise CfstError(f"{output} exists and may hold your work. Choose another name for --to.")
     with as_file(file) as paper:
         draft = extract(paper, pages)
     write_table(draft.rows, path)
+    notes.write_text(draft.notes, "utf-8")
     for notice in draft.notices:
         notify(notice)
-    source = "" if "source" in draft.rows else ' --source "AUTHOR YEAR"'
     notify(
-        f"Wrote {len(draft.rows):,} rows to {path}. Check them against the paper, then run "
-        f"`cfstdb import {path}{source} --dry-run`."
+        f"Wrote {len(draft.rows):,} rows to {path}, and the paper's words on them to {notes}. "
+        f'Check both, then run `cfstdb import {path} --source "AUTHOR YEAR" --from-paper --dry-run`.'
     )

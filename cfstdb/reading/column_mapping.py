@@ -14,7 +14,7 @@ from cfstdb.reading.column_meaning import SIZES, MappedColumn, interpret
 from cfstdb.reading.harmless import Harmless, harmless_kind, is_harmless_beside
 from cfstdb.reading.headers import MOMENT, SIZE, TEMPERATURE, YEAR, Header, Rank, name_and_unit
 from cfstdb.reading.issues import Issue, ignore, read_as, stopping_question
-from cfstdb.reading.options import IGNORE, ReadOptions, option_for
+from cfstdb.reading.options import IGNORE, OTHER_COLUMNS, ReadOptions, option_for
 from cfstdb.reading.sheets import as_text
 from cfstdb.reading.table_columns import TableColumn, find_unit_columns
 from cfstdb.reading.telling_words import amount_of
@@ -93,6 +93,8 @@ def map_columns(columns: list[TableColumn], options: ReadOptions) -> ColumnMappi
     measured = {mapped.title for chosen in read.values() for mapped in chosen}
     harmless += [unit for title, unit in units.items() if title not in measured and not told[unit]]
     ignored = [column for column in columns if told[column] == IGNORE]
+    if options.columns.get(OTHER_COLUMNS) == IGNORE:
+        ignored, unknown = ignored + unknown, []
     issues = [issue for chosen in read.values() for issue in _clashes(chosen)]
     return ColumnMapping(read, amounts, ignored, harmless, unknown, issues)
 

@@ -24,7 +24,7 @@ from cfstdb.reading.headers import (
 )
 from cfstdb.reading.number_parsing import is_blank
 from cfstdb.reading.options import ReadOptions
-from cfstdb.reading.sheets import Cell, as_text
+from cfstdb.reading.sheets import DOUBT_MARK, Cell, as_text
 from cfstdb.reading.table_columns import TableColumn
 from cfstdb.reading.telling_words import statements_in
 from cfstdb.reading.vocabulary import VOCABULARY, is_made_of, mentions, phrases, plain, words_of
@@ -114,6 +114,7 @@ def _told_headers(name: str, told: str) -> list[Header]:
     headers = [Header(told)] if told in ROLES else parse_headers(told)
     if not headers:
         raise CfstError(f"--column: {told!r} is not `ignore` or one of {', '.join(FIELDS)}.")
+    name = name.removesuffix(DOUBT_MARK).strip()
     own, own_unit = parse_header(name), name_and_unit(name)[1]
     for place, header in enumerate(headers):
         if own and own.role == header.role:

@@ -4,11 +4,23 @@ from collections.abc import Iterator
 
 from cfstdb.columns.rules import Flaw
 from cfstdb.reading.formats.text import SPACES
-from cfstdb.reading.issues import Effect, Issue, bad_cell, ignore, quote, read_as, stopping_question
+from cfstdb.reading.headers import parse_header
+from cfstdb.reading.issues import (
+    Answer,
+    Effect,
+    Issue,
+    bad_cell,
+    ignore,
+    quote,
+    read_as,
+    stopping_question,
+)
 from cfstdb.reading.options import IGNORE, ReadOptions, option_for
 from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.table_columns import TableColumn
 from cfstdb.reading.tables import Table
+
+_CONCRETE_SPECIMENS = ("cylinder", "cube", "prism")
 
 
 def doubtful_cells(columns: list[TableColumn], options: ReadOptions) -> Iterator[Issue]:
@@ -16,9 +28,8 @@ def doubtful_cells(columns: list[TableColumn], options: ReadOptions) -> Iterator
     titles = [column.title for column in columns]
     for column in columns:
         told = option_for(column.title, titles, options.columns)
-        if DOUBT_MARK in column.name and not told:
-            reason = f"The header {column.title!r} is marked as doubtful: retype it, or name it."
-            yield stopping_question(reason, read_as(column.title), ignore(column.title))
+        if DOUBT_MARK in column.name and column.distinct and not told:
+            yield _doubtful_header(column.title)
         for text in column.texts if told != IGNORE and not column.is_context else ():
             if DOUBT_MARK in text:
                 reason = (
@@ -26,6 +37,21 @@ def doubtful_cells(columns: list[TableColumn], options: ReadOptions) -> Iterator
                 )
                 fault = Issue(Effect.SPOILS_ROW, reason, column=column.title, flaw=Flaw.DOUBTFUL)
                 yield fault.in_rows(column.where(text.__eq__))
+
+
+def _doubtful_header(title: str) -> Issue:
+    header = parse_header(title.removesuffix(DOUBT_MARK).strip())
+    match header.role if header else None:
+        case "load_kn":
+            reason = f"{title!r} stands beside other loads. Is it the measured one?"
+            answer = read_as(title, "load_kn")
+        case "fc_mpa":
+            reason = f"{title!r} may be the strength of any specimen, or be derived from a cube's."
+            answer = Answer("--column", (f"{title}=",), "SPECIMEN", _CONCRETE_SPECIMENS)
+        case _:
+            reason = f"The header {title!r} is marked as doubtful: retype it, or name it."
+            answer = read_as(title)
+    return stopping_question(reason, answer, ignore(title))
 
 
 def ragged_rows(table: Table, columns: list[TableColumn]) -> Iterator[Issue]:

@@ -113,6 +113,7 @@ def describe_lines(table: Table, file: str) -> Iterator[str]:
     is_text = sheet.delimiter is not None
     for what, lines in (
         ("No specimen on", [line for line, _ in texts[_TEXT_LINES_QUOTED:]]),
+        ("Set apart, and not read:", table.lines_set_apart),
         ("Hidden, but read like the other rows:", sorted(sheet.hidden_lines & table.rows.keys())),
         (
             "The last cells are absent, and read as blank, on",

@@ -12,6 +12,8 @@ Value = TypeVar("Value")
 
 IGNORE = "ignore"
 """In place of a field: the column does not change what a specimen is, and is kept as an extra."""
+OTHER_COLUMNS = "*"
+"""In place of a header, with `IGNORE`: every column that is neither known nor named."""
 
 _CODES = re.compile(r"([^=]+):((?:[^=]*=[^,]*(?:,|$))+)")
 _CODE = re.compile(r"([^=]*)=([^,]*)(?:,|$)")
@@ -78,7 +80,7 @@ class ReadOptions:
 def option_for(title: str, titles: list[str], by_header: Mapping[str, Value]) -> Value | None:
     """Return what an option says of a column. Case counts only where it tells D from d."""
     for name, value in by_header.items() if title else ():
-        if name == title if name in titles else plain(name) == plain(title):
+        if name == title if name in titles else plain(name) == plain(title) != "":
             return value
     return None
 

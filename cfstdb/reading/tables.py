@@ -18,6 +18,9 @@ from cfstdb.reading.options import IGNORE, ReadOptions, option_for
 from cfstdb.reading.sheets import DOUBT_MARK, Cell, Row, Sheet, as_text
 from cfstdb.reading.vocabulary import VOCABULARY, phrases, words_of
 
+SET_APART = "set_apart"
+"""The column of a draft that says why a row is not to be read."""
+
 _TALLEST_HEADER = 4
 _LONGEST_CAPTION = 1000
 _MEASURES_IN_A_HEADER = 3
@@ -38,6 +41,7 @@ class Table:
     footnotes: list[str] = field(default_factory=list)
     text_lines: dict[int, str] = field(default_factory=dict)
     """Every line of the sheet that is neither a row nor the header of one."""
+    lines_set_apart: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -81,12 +85,15 @@ class SpecimenTables(TableKind):
         return sum(map(is_number, line)) < _MEASURES_IN_A_HEADER
 
     def is_header(self, titles: list[str]) -> bool:
-        return len(set().union(*self.measured_roles(titles).values())) >= _MEASURES_IN_A_HEADER
+        measures = set().union(*self.measured_roles(titles).values())
+        return len(measures) >= _MEASURES_IN_A_HEADER or SET_APART in titles
 
     def is_known(self, title: str) -> bool:
         return is_known_header(title)
 
     def is_row(self, line: Row, titles: list[str]) -> bool:
+        if SET_APART in titles:  # a draft has rows only, whatever its headers
+            return True
         cells = [line[place] for place in self.measured_roles(titles) if place < len(line)]
         if any(is_number(cell) or DOUBT_MARK in str(cell) for cell in cells):
             return not is_statistic(line)
@@ -206,6 +213,9 @@ class _LineSorter:
 
     def add_row(self, line: int) -> None:
         assert self.table
+        if dict(zip(self.table.titles, self._sheet.rows[line], strict=False)).get(SET_APART):
+            self.table.lines_set_apart.append(line)
+            return
         if self._waiting:
             self._subheading = " ".join(self._waiting)
         self.table.rows[line] = self._sheet.rows[line]

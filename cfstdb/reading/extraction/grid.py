@@ -11,6 +11,8 @@ CAPTION = re.compile(
     r"(?P<name>(?:Table|TABLE|Tab\.|Tabelle|Tableau|Tabla|表)\s*(?:[A-Z]\.?)?(?:\d+(?:[.-]\d+)?|[IVX]+\b))"
     r"[.:]?\s*(?P<rest>.*)"
 )
+CHINESE = re.compile("[一-鿿]")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _BETWEEN_NUMBERS = re.compile(r"\s*[×xX*/;]\s*|,\s*(?=[+−–-])|,\s+")
 IN_SECOND_UNIT = re.compile(r"(?<=\d) ?\([\d.,]+\)$")
 _COLUMN_NUMBER = re.compile(r"\W?(\d{1,2})\W?")
@@ -27,16 +29,25 @@ class Grid:
     """Its lines. Text that spans columns is in the first of them."""
     rows: list[list[str]]
     """Of the same width. A subheading is a row with only its first cell."""
+    footnotes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Paper:
     grids: list[Grid]
-    title: str = ""
+    paragraphs: Sequence[str] = ()
+    """Its running text, and the entries of its list of notation."""
+    citation: str = ""
+    """Its title, after its authors and year if they can be read."""
     doi: str = ""
     source: str = ""
     scanned_pages: tuple[int, ...] = ()
     """Those that are pictures with no text."""
+
+
+def fold_full_width(text: str) -> str:
+    """Return `40.9` for `４０．９`. Unicode's own folding would flatten footnote marks too."""
+    return text.translate(_FULL_WIDTH)
 
 
 def mark_doubtful(text: str) -> str:

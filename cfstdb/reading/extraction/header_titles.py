@@ -1,11 +1,27 @@
-"""What print does to a header: symbols that a font garbles, and two units at once."""
+"""What print does to a header, and what the headers of a paper's tables hold."""
 
 import re
 
-from cfstdb.reading.extraction.grid import mark_doubtful
-from cfstdb.reading.header_lines import changes_title, is_only_unit, join_header_lines
-from cfstdb.reading.headers import parse_headers, unit_in_cell
+from cfstdb.columns.fields import SIDES
+from cfstdb.columns.units import Quantity, unit_factor
+from cfstdb.reading.extraction.grid import CHINESE, mark_doubtful
+from cfstdb.reading.header_lines import (
+    changes_title,
+    is_known_header,
+    is_only_unit,
+    join_header_lines,
+)
+from cfstdb.reading.headers import (
+    EFFECTIVE_LENGTH,
+    SIZE,
+    name_and_unit,
+    parse_headers,
+    unit_in_cell,
+)
 from cfstdb.reading.sheets import DOUBT_MARK
+
+LABEL, NOTES = "label", "notes"
+SIZE_ROLES = (*SIDES, "length_mm", EFFECTIVE_LENGTH, SIZE)
 
 # What symbol fonts leave behind: ~MPa! and ðMPaÞ for brackets, an 8 or a 0 for the prime of f′c,
 # an s for the σ of a stress, and a 3 for the × between sizes.
@@ -13,13 +29,38 @@ _GARBLED = re.compile(
     r"~.*!|[ðÞ]|\(cid:|\bf ?[80] ?c|\bf ?c ?[80](?![\d.])|^s ?(y|u|0\.2)\b|^[BDH] 3 [BDHt]\b"
 )
 _TWO_UNITS = re.compile(r"(?P<name>.+?),? \(?(?P<first>[^\s()]+)\)? \((?P<second>[^()]+)\)")
+_COLUMN_NUMBER = re.compile(r"(?<=[^/]) ?\(\d\d?\)$")
+_TYPESETTING = {
+    r"[{}]|(?<=\w)_(?=[\w{])": "",
+    rf"(?<={CHINESE.pattern}) (?={CHINESE.pattern})": "",
+    r"\b([kM]) (N|Pa)\b": r"\1\2",
+    r"(?<=[a-z\d])(MPa|GPa|kN)$": r" (\1)",
+    r"(?<=[a-z]{3})\. (?=mm$)": ", ",
+    r" ?\(\*+\)": "",
+}
+_HYPHEN = re.compile(r"(?<=[a-z]{2})- ?(?=[a-z]{2})")
 
 
 def printed_titles(header: list[list[str]], width: int) -> list[str]:
     """Return one title for each column, marked as doubtful if it looks garbled."""
-    lines = [[" ".join(cell.split()) for cell in line] for line in header] or [[""] * width]
+    lines = [[*map(_without_typesetting, line)] for line in header] or [[""] * width]
+    # One number in brackets may name an equation. A line of them numbers the columns.
+    if sum(bool(_COLUMN_NUMBER.search(cell)) for cell in lines[-1]) > 1:
+        lines = [[_without_column_number(cell) for cell in line] for line in lines]
     titles = join_header_lines(lines, lambda title: bool(parse_headers(title)), _needs_band)
     return [mark_doubtful(title) if _GARBLED.search(title) else title for title in titles]
+
+
+def _without_column_number(cell: str) -> str:
+    return cell if cell.startswith(("Eq", "式")) else _COLUMN_NUMBER.sub("", cell)
+
+
+def _without_typesetting(cell: str) -> str:
+    cell = " ".join(cell.split())
+    for pattern, replacement in () if is_known_header(cell) else _TYPESETTING.items():
+        cell = re.sub(pattern, replacement, cell)
+    joined = _HYPHEN.sub("", cell)
+    return joined if is_known_header(joined) and not is_known_header(cell) else cell
 
 
 def _needs_band(band: str, title: str) -> bool:
@@ -29,6 +70,23 @@ def _needs_band(band: str, title: str) -> bool:
 def legible_part(title: str) -> str:
     """Return enough of a garbled header to tell its kind of table, but never to read it."""
     return re.split(r"[~ð]|\?\?", title)[0].strip()
+
+
+def roles_of(*titles: str) -> set[str]:
+    """Return what these headers hold, as far as they can be made out."""
+    return {header.role for title in titles for header in parse_headers(legible_part(title))}
+
+
+def is_force(title: str) -> bool:
+    """Return True for the header of any load: measured, calculated or unexplained."""
+    unit = name_and_unit(legible_part(title))[1]
+    is_in_newtons = "N" in unit.upper() and unit != "N" and unit_factor(Quantity.FORCE, unit)
+    return bool(is_in_newtons) or "load_kn" in roles_of(title)
+
+
+def is_measured(title: str) -> bool:
+    """Return True for a header over numbers that `import` may read."""
+    return is_force(title) or any(h.quantity for h in parse_headers(legible_part(title)))
 
 
 def in_first_unit(title: str) -> str | None:

@@ -1,84 +1,103 @@
-"""Joining a paper's tables into one row for each specimen."""
+"""Joining a paper's tables into one row for each specimen, by their labels."""
 
+import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cfstdb.reading.extraction.grid import mark_doubtful
-from cfstdb.reading.extraction.specimen_tables import (
+from cfstdb.reading.extraction.header_titles import (
     LABEL,
-    MISREAD_DIGITS,
     NOTES,
     SIZE_ROLES,
-    SpecimenTable,
+    is_force,
+    is_measured,
+    roles_of,
 )
-from cfstdb.reading.number_parsing import parse_number
+from cfstdb.reading.extraction.specimen_tables import MISREAD_DIGITS, SpecimenTable
+from cfstdb.reading.number_parsing import FOOTNOTE_MARKS
 from cfstdb.reading.sheets import DOUBT_MARK
 
 _Key = tuple[str, int]
-_FOOTNOTE = re.compile(r"[ᵃ-ᶻ]|\?\?")
+_FOOTNOTE = re.compile(r"[ᵃ-ᶻ*†‡]|\?\?")
 _SEPARATOR = re.compile(r"[\s_‐-―−-]+")
+_THOUSANDS = re.compile(r"(?<=\d)[ ,](?=\d{3}(?!\d))")
+_NUMBER = re.compile(r"-?\d*\.?\d+")
+_NOT_COMPARED = re.compile(rf"[\s+{FOOTNOTE_MARKS}]|(?<=\d)\.(?!\d)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Specimen:
     cells: dict[str, str] = field(default_factory=dict)
-    """By header."""
+    """By header. None is blank."""
     tables: list[SpecimenTable] = field(default_factory=list)
 
+    @property
+    def has_load(self) -> bool:
+        return any(map(is_force, self.cells))
+
+    @property
+    def has_size(self) -> bool:
+        return not roles_of(*self.cells).isdisjoint(SIZE_ROLES)
+
     def take(self, table: SpecimenTable, cells: dict[str, str]) -> None:
+        """Add a row's cells. A measure that differs from the one held is marked beside it."""
         self.tables.append(table)
         for title, text in cells.items():
             held = self.cells.get(title, "")
+            if not text or text == held:
+                continue
             if not held or (title == LABEL and DOUBT_MARK in text):
                 self.cells[title] = text
             elif title == LABEL:
-                is_same = _normalise_label(held) == _normalise_label(text)
+                is_same = re.findall(r"\d+", held) == re.findall(r"\d+", text)
                 self.cells[title] = held if is_same else mark_doubtful(held)
-            elif not _agree(held, text):
+            elif agree(held, text):
+                self.cells[title] = max(held, text, key=_count_digits)
+            else:
+                is_doubt = is_measured(title)
                 self.cells[title] = (
-                    f"{held}; {text}" if title == NOTES else f"{mark_doubtful(held)} {text}"
+                    f"{mark_doubtful(held)} {text}" if is_doubt else f"{held}; {text}"
                 )
 
 
-def join_tables(tables: list[SpecimenTable]) -> tuple[list[Specimen], list[SpecimenTable]]:
-    """Return the specimens, and the tables that are not about them.
+def join_tables(tables: list[SpecimenTable]) -> list[Specimen]:
+    """Return the specimens.
 
     A table that gives a size or a load lists specimens. Any other only adds to those that it names.
+    Nor does one without loads list any, if other tables have loads and none names its rows.
     """
     specimens: list[Specimen] = []
     by_key: dict[_Key, Specimen] = {}
-    unused = []
     spellings: dict[str, str] = {}
     for table in sorted(tables, key=lambda each: not _lists_specimens(each)):
         titles = [spellings.setdefault(re.sub(r"\s", "", title), title) for title in table.columns]
-        rows = [
-            dict(zip(titles, row, strict=True)) for row in zip(*table.columns.values(), strict=True)
-        ]
+        rows = [dict(zip(titles, row.values(), strict=True)) for row in table.rows]
         keys = _join_keys(table)
-        known = [by_key.get(key) if key else None for key in keys]
-        if _are_other_specimens(rows, known):
+        known = _pair_by_place(table, [by_key.get(key) if key else None for key in keys], specimens)
+        if _are_other_specimens(table, rows, known):
             known = [None] * len(rows)
         if not _lists_specimens(table) and 2 * known.count(None) > len(rows):
-            unused.append(table)
             continue
-        for cells, key, specimen in zip(rows, keys, known, strict=True):
+        for cells, key, specimen in zip(_with_rivals(table, rows, known), keys, known, strict=True):
             if specimen is None:
                 specimens.append(specimen := Specimen())
             specimen.take(table, cells)
-            if key:
+            if key and (key not in by_key or key[0].isdigit()):
                 by_key[key] = specimen
-    return specimens, unused
+    loaded = {table for each in specimens if each.has_load for table in each.tables}
+    return [each for each in specimens if not loaded or not loaded.isdisjoint(each.tables)]
 
 
 def _lists_specimens(table: SpecimenTable) -> bool:
-    is_about_tests = not table.roles.isdisjoint([*SIZE_ROLES, "load_kn"])
+    is_about_tests = table.has_loads or not table.roles.isdisjoint(SIZE_ROLES)
     is_garbled = sum(DOUBT_MARK in title for title in table.columns) > 1 and bool(table.grid.name)
     has_more = len(table.roles) > 1 or LABEL in table.columns
     return (is_about_tests and has_more) or (is_garbled and LABEL in table.roles)
 
 
-def _normalise_label(label: str) -> str:
+def normalise_label(label: str) -> str:
     """Return a label in the form in which labels are compared.
 
     `SC 1` is `SC-1` and `SC1`, but `C1-11` is not `C11-1`.
@@ -95,28 +114,95 @@ def _join_keys(table: SpecimenTable) -> list[_Key | None]:
     seen: Counter[str] = Counter()
     keys: list[_Key | None] = []
     for label in table.columns.get(LABEL, [""] * len(table)):
-        name = _normalise_label(label.translate(MISREAD_DIGITS) if DOUBT_MARK in label else label)
+        name = normalise_label(label.translate(MISREAD_DIGITS) if DOUBT_MARK in label else label)
         seen[name] += 1
         keys.append((name, seen[name]) if name else None)
     return keys
 
 
-def _are_other_specimens(rows: list[dict[str, str]], known: list[Specimen | None]) -> bool:
+def _pair_by_place(
+    table: SpecimenTable, known: list[Specimen | None], specimens: list[Specimen]
+) -> list[Specimen | None]:
+    """Return the rows of an earlier table that lists the same specimens in other spellings.
+
+    Either most labels match and stand in the same places, or all share a column of varied values.
+    """
+    for earlier in dict.fromkeys(each.tables[0] for each in specimens) if None in known else ():
+        rivals = [each for each in specimens if each.tables[0] is earlier]
+        if len(rivals) != len(known) or (earlier.has_loads and any(not k for k in known[:1])):
+            continue
+        in_place = all(match in (None, rival) for match, rival in zip(known, rivals, strict=True))
+        is_mostly_named = 2 * known.count(None) < len(known)
+        shares_values = not any(known) and any(
+            len(set(cells)) > 2 and cells == earlier.columns.get(title)
+            for title, cells in table.columns.items()
+        )
+        if in_place and (is_mostly_named or shares_values):
+            return [*rivals]
+    return known
+
+
+def _agreements(
+    titles: Iterable[str], rows: list[dict[str, str]], known: list[Specimen | None]
+) -> list[bool]:
+    return [
+        agree(specimen.cells[title], cells[title])
+        for title in titles
+        for cells, specimen in zip(rows, known, strict=True)
+        if title not in (LABEL, NOTES) and specimen and cells[title] and title in specimen.cells
+    ]
+
+
+def _are_other_specimens(
+    table: SpecimenTable, rows: list[dict[str, str]], known: list[Specimen | None]
+) -> bool:
     """Return True if a table uses the same labels for other specimens.
 
-    Two series may both be numbered from 1. Then most of what their tables share differs.
+    Two series may both be numbered from 1, or be set out alike with the same labels.
     """
-    agreements = [
-        _agree(specimen.cells[title], text)
-        for cells, specimen in zip(rows, known, strict=True)
-        if specimen
-        for title, text in cells.items()
-        if title not in (LABEL, NOTES) and text and specimen.cells.get(title)
-    ]
-    is_same_layout = 2 * len(agreements) > (len(rows[0]) - 1) * (len(rows) - known.count(None))
-    return is_same_layout and 4 * agreements.count(False) > len(agreements)
+    matched = [*filter(None, known)]
+    agreements = _agreements(rows[0], rows, known)
+    differs = 4 * agreements.count(False) > len(agreements)
+    if not all(row.get(LABEL, "").isdigit() for row in rows):
+        repeats_loads = table.has_loads and all(each.has_load for each in matched)
+        repeats_sizes = not table.roles.isdisjoint(SIZE_ROLES) and all(m.has_size for m in matched)
+        is_same_layout = 2 * len(agreements) > (len(rows[0]) - 1) * len(matched)
+        return differs and is_same_layout and repeats_sizes and repeats_loads == table.has_loads
+    completes = all(len(m.tables[0]) == len(table) and not m.has_load for m in matched)
+    return differs if agreements else not completes
 
 
-def _agree(first: str, second: str) -> bool:
-    one, other = parse_number(first), parse_number(second)
-    return not second or first == second or bool(one and other and one.readings == other.readings)
+def _with_rivals(
+    table: SpecimenTable, rows: list[dict[str, str]], known: list[Specimen | None]
+) -> list[dict[str, str]]:
+    """Return the rows, with the table's name in each header that held something else before."""
+    titles = []
+    for title in rows[0]:
+        agreements = _agreements([title], rows, known)
+        is_rival = agreements.count(False) > max(1, len(agreements) / 2)
+        titles.append(f"{table.grid.name or 'Other table'}: {title}" if is_rival else title)
+    return [dict(zip(titles, row.values(), strict=True)) for row in rows]
+
+
+def agree(first: str, second: str) -> bool:
+    """Return True for the same text, or the same numbers but for their rounding and style."""
+    one, other = (
+        _NOT_COMPARED.sub("", _THOUSANDS.sub("", text)).replace("−", "-").replace("–", "-")
+        for text in (first, second)
+    )
+    return _NUMBER.sub("", one) == _NUMBER.sub("", other) and all(
+        _round_alike(a, b)
+        for a, b in zip(_NUMBER.findall(one), _NUMBER.findall(other), strict=False)
+    )
+
+
+def _round_alike(one: str, other: str) -> bool:
+    """Return True for 311 and 311.3, but not for a nominal 3 and a measured 2.76."""
+    last_place = 10.0 ** -min(len(text.partition(".")[2]) for text in (one, other))
+    is_rounded = abs(float(one) - float(other)) <= 0.501 * last_place
+    return is_rounded and math.isclose(float(one), float(other), rel_tol=0.005)
+
+
+def _count_digits(text: str) -> int:
+    """Count the digits of a number, without the zeros that end its decimals."""
+    return sum(map(str.isdigit, re.sub(r"(\.\d*?)0+\b", r"\1", text)))

@@ -15,6 +15,9 @@ _SUBHEADING_GAP_EM = 1.35
 _MOST_LINES_BETWEEN_ROWS = 3
 _MOST_HEADER_LINES = 7
 _MOST_CAPTION_LINES = 4
+_MOST_FOOTNOTE_LINES = 16
+_FOOTNOTE_GAP_EM = 2.2
+_SAME_SIZE_PT = 0.3
 _PROSE_WORDS = 6
 _PROSE_WIDTH_SHARE = 0.3
 _LEAST_SHARE_ACROSS = 0.6
@@ -29,6 +32,7 @@ class _Block:
     caption_text: str
     header: list[Line]
     body: list[Line]
+    footnote: str
 
 
 def page_grids(phrases: list[Phrase], page: int) -> Iterator[Grid]:
@@ -56,7 +60,8 @@ def page_grids(phrases: list[Phrase], page: int) -> Iterator[Grid]:
     for block in sorted(across, key=lambda each: each.body[0][0].baseline) + beside:
         header, rows = align_table(block.header, block.body)
         named = CAPTION.match(block.captions[0].text) if block.captions else None
-        yield Grid(named["name"].title() if named else "", block.caption_text, page, header, rows)
+        name, notes = named["name"].title() if named else "", filter(None, [block.footnote])
+        yield Grid(name, block.caption_text, page, header, rows, tuple(notes))
 
 
 def _is_wordy(phrase: Phrase) -> bool:
@@ -123,7 +128,7 @@ def _blocks(lines: list[Line], prose: set[Phrase]) -> Iterator[_Block]:
             ):
                 break
             end = place + 1 if is_row(line) else end
-        yield _with_heading(lines[floor:start], lines[start:end], prose)
+        yield _with_heading(lines[floor:start], lines[start:end], lines[end:], prose)
         floor = start = end
 
 
@@ -131,7 +136,21 @@ def _is_header(line: Line) -> bool:
     return sum(parse_header(phrase.text) is not None for phrase in line) > 1
 
 
-def _with_heading(above: list[Line], body: list[Line], prose: set[Phrase]) -> _Block:
+def _small_print(last_row: Line, below: list[Line]) -> str:
+    """Return the text that follows a table closely, in type no larger than the table's."""
+    size, lines = median(phrase.size for phrase in last_row), [last_row]
+    for line in below[:_MOST_FOOTNOTE_LINES]:
+        is_small = median(phrase.size for phrase in line) <= size + _SAME_SIZE_PT
+        is_close = line[0].baseline - lines[-1][0].baseline < _FOOTNOTE_GAP_EM * size
+        if _captions(line) or not (is_small and is_close):
+            break
+        lines.append(line)
+    return " ".join(phrase.text for line in lines[1:] for phrase in line)
+
+
+def _with_heading(
+    above: list[Line], body: list[Line], below: list[Line], prose: set[Phrase]
+) -> _Block:
     """Look upwards for the header, and for a caption above that."""
     heading: list[Line] = []
     for line in reversed(above[-_MOST_HEADER_LINES - _MOST_CAPTION_LINES :]):
@@ -154,7 +173,9 @@ def _with_heading(above: list[Line], body: list[Line], prose: set[Phrase]) -> _B
         body = [heading.pop(), *body]
     header = [line for line in heading if not is_column_numbering([p.text for p in line])]
     named = CAPTION.match(text)
-    return _Block(captions, named["rest"] if named else "", header, body)
+    return _Block(
+        captions, named["rest"] if named else "", header, body, _small_print(body[-1], below)
+    )
 
 
 def _continues_caption(so_far: str, line: Line, caption: Phrase) -> bool:

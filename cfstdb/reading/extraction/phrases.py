@@ -1,14 +1,14 @@
 """The letters of a PDF page as phrases: runs of words on one line, with their scripts attached."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from cfstdb.reading.sheets import DOUBT_MARK, raised
+from cfstdb.reading.extraction.symbol_fonts import decode_character
+from cfstdb.reading.sheets import raised
 
 # Distances are in ems: multiples of the size of the type.
 _SAME_BASELINE = 0.08
@@ -26,10 +26,8 @@ _LARGEST_SKEW = 0.09
 _MINUS_WIDTH = (0.2, 1.1)
 _MINUS_REACH = 0.35
 
-# Fonts that put Greek letters and signs at the codes of Latin letters and digits.
-_SYMBOL_FONT = re.compile(r"symbol|greek|mathematical.?pi|math.?pack", re.IGNORECASE)
 _MONOSPACED_FONT = re.compile(r"courier|mono", re.IGNORECASE)
-_UNMAPPED = re.compile(r"\(cid:\d+\)|[\ufffd\ue000-\uf8ff\x00-\x08\x0e-\x1f]")
+_WORD_FOR_TABLE = re.compile(r"table|表", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -111,14 +109,8 @@ def _upright_letter(character: dict[str, Any]) -> tuple[tuple[int, int], Phrase]
     corners = [(character["x0"], character["y0"]), (character["x1"], character["y1"])]
     left, right = sorted(x * dx + y * dy for x, y in corners)
     top, foot = sorted(x * dy - y * dx for x, y in corners)
-    text, font = character["text"], str(character["fontname"])
-    is_disguised = _SYMBOL_FONT.search(font) and text.isascii() and text.isalnum()
-    if _UNMAPPED.search(text):
-        text = DOUBT_MARK
-    elif is_disguised:
-        text += DOUBT_MARK
-    elif unicodedata.name(text[0], "").startswith(("MATHEMATICAL", "LATIN SMALL LIGATURE")):
-        text = unicodedata.normalize("NFKC", text)
+    font = str(character["fontname"])
+    text = decode_character(character["text"], font)
     gap = _MONOSPACED_GAP if _MONOSPACED_FONT.search(font) else _COLUMN_GAP
     baseline = origin_x * dy - origin_y * dx
     return (dx, dy), Phrase(text, left, right, baseline, max(foot - top, 1), foot, gap)
@@ -179,7 +171,8 @@ def _join_phrases(line: Line) -> Iterator[Phrase]:
     phrase = line[0]
     for word in line[1:]:
         gap = (word.left - phrase.right) / phrase.size
-        if gap <= phrase.widest_space:
+        is_table_number = _WORD_FOR_TABLE.fullmatch(phrase.text) and word.text[0].isdigit()
+        if gap <= phrase.widest_space or is_table_number:
             phrase = phrase.followed_by(word, " " * (gap > _WORD_SPACE) + word.text)
         else:
             yield phrase

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
 _HTML = re.compile(r"\W*<(?:!doctype|\?xml|!--|html|head|body|meta|div|figure|table)", re.I)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+"""What is left of a sign that a PDF did not map. XML cannot hold it."""
 _STYLE = "translate(@style, 'ABCDEFGHIJKLMNOPQRSTUVWXYZ ', 'abcdefghijklmnopqrstuvwxyz')"
 _IS_HIDDEN = (
     f"@hidden or contains({_STYLE}, 'display:none') or contains({_STYLE}, 'visibility:hidden')"
@@ -55,6 +57,7 @@ def html_sheets(text: str) -> list[Sheet]:
 
     if "<table" not in text.lower():
         return []
+    text = _CONTROL.sub("\ufffd", text)
     page = html.document_fromstring(text.encode(), html.HTMLParser(encoding="utf-8"))
     for element in page.xpath(_UNSEEN):
         element.drop_tree()

@@ -1,0 +1,129 @@
+"""Giving each row of a group the value that a table prints only once for it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
+
+from cfstdb.columns.fields import FIELDS, INPUTS, SIDES
+from cfstdb.reading.extraction.grid import mark_doubtful
+from cfstdb.reading.extraction.header_titles import LABEL, is_force, roles_of
+from cfstdb.reading.headers import EFFECTIVE_LENGTH, SIZE
+from cfstdb.reading.number_parsing import is_blank
+from cfstdb.reading.sheets import DOUBT_MARK
+from cfstdb.reading.table_columns import TableColumn, is_printed_once
+
+_NEVER_BLANK = {
+    EFFECTIVE_LENGTH, SIZE, *(name for name in INPUTS if FIELDS[name].required),
+    "fu_mpa", "es_mpa", "ec_mpa", "source", "section", "fc_type", "tube_material",
+}  # fmt: skip
+_LAST_PART = re.compile(r"[-_ ]?(?:\d+|[A-Za-z]+|\(\w+\))$")
+
+Columns = Mapping[str, list[str]]
+
+
+def label_stem(label: str) -> str:
+    """Return what the labels of replicates share: `G4-1` of `G4-1a`, and `C3` of `C3-2`."""
+    return _LAST_PART.sub("", label)
+
+
+def spread_group_values(columns: Columns) -> dict[str, list[str]]:
+    """Return the columns with their groups filled. A value that may not be a row's is marked."""
+    has_both_shapes = {"diameter_mm", "width_mm"} <= roles_of(*columns)
+    needed = _NEVER_BLANK - set(SIDES) if has_both_shapes else _NEVER_BLANK
+    spread = dict(columns)
+    rows_by_blanks: dict[tuple[bool, ...], list[int]] = {}
+    for title, cells in columns.items():
+        if roles_of(title) & needed and "" in cells and any(cells):
+            printed_in, is_sure = _printing_rows(title, columns)
+            spread[title] = _fill(cells, printed_in, is_sure)
+            if all(is_sure) and spread[title] != cells:
+                rows_by_blanks[_blanks(cells)] = printed_in
+    for title, cells in columns.items():
+        if spread[title] != cells or title == LABEL or is_force(title) or not any(cells):
+            continue
+        # Any other column follows one that is blank in the same rows.
+        if printed_in := rows_by_blanks.get(_blanks(cells), []):
+            spread[title] = [cells[row] for row in printed_in]
+        elif ("e_top_mm" in roles_of(title) or DOUBT_MARK in title) and _starts_groups(cells):
+            above = _rows_above(cells)
+            is_nothing = [is_blank(cells[row]) or cells[row] == "0" for row in above]
+            spread[title] = _fill(cells, above, is_nothing)
+    return spread
+
+
+def _printing_rows(title: str, columns: Columns) -> tuple[list[int], list[bool]]:
+    """Return for each row the one that prints its value, and whether that is certain."""
+    cells = columns[title]
+    rows, all_sure = range(len(cells)), [True] * len(cells)
+    # A blank strength in a row that is otherwise full may be that of an empty tube.
+    is_concrete = "fc_mpa" in roles_of(title)
+    is_filled = [
+        not is_concrete or [c[row] for c in columns.values()].count("") > 1 for row in rows
+    ]
+    groupings = [
+        [*map(label_stem, columns.get(LABEL, []))],
+        *(() if cells[0] else columns.values()),
+    ]
+    for names in groupings:
+        if printed_in := _one_value_in_each_group(cells, names):
+            return printed_in, is_filled if cells[0] else all_sure
+    if _starts_groups(cells):
+        return _rows_above(cells), is_filled
+    if cells[0]:
+        # A replicate may have nothing but its label and its results.
+        inputs = [c for name, c in columns.items() if roles_of(name) & _NEVER_BLANK]
+        is_bare = [len(inputs) > 1 and not any(c[row] for c in inputs) for row in rows]
+        return [a if is_bare[row] else row for row, a in enumerate(_rows_above(cells))], all_sure
+    printed = [row for row in rows if cells[row]]
+    if any(
+        below - above == 1 and cells[above] == cells[below] for above, below in pairwise(printed)
+    ):
+        return [*rows], all_sure
+    if printed_in := [*_centred_groups(printed)]:
+        if len(printed_in) == len(cells) or len(printed) == 1:
+            return (printed_in + printed[-1:] * len(cells))[: len(cells)], all_sure
+    return [min(printed, key=lambda each: abs(each - row)) for row in rows], [False] * len(cells)
+
+
+def _one_value_in_each_group(cells: list[str], names: Sequence[str]) -> list[int]:
+    """Return each row's printing row, if every run of equal `names` has exactly one value."""
+    printed_in: list[int] = []
+    for _, run in groupby(range(len(names)), names.__getitem__):
+        rows = [*run]
+        printed = [row for row in rows if cells[row]]
+        if len(printed) != 1 or not names[rows[0]]:
+            return []
+        printed_in += printed * len(rows)
+    return printed_in
+
+
+def _centred_groups(printed: list[int]) -> Iterator[int]:
+    """Yield each row's printing row, for as long as the values stand in the middles of groups."""
+    start = 0
+    for row in printed:
+        if row < start:
+            return
+        yield from [row] * (size := 2 * (row - start) + 1)
+        start += size
+
+
+def _starts_groups(cells: list[str]) -> bool:
+    return is_printed_once(TableColumn("", "", [*cells]))
+
+
+def _rows_above(cells: list[str]) -> list[int]:
+    rows = [0]
+    for row, cell in enumerate(cells[1:], 1):
+        rows.append(row if cell else rows[-1])
+    return rows
+
+
+def _blanks(cells: list[str]) -> tuple[bool, ...]:
+    return tuple(not cell for cell in cells)
+
+
+def _fill(cells: list[str], printed_in: list[int], is_sure: list[bool]) -> list[str]:
+    return [
+        cell or (cells[row] if sure or not cells[row] else mark_doubtful(cells[row]))
+        for cell, row, sure in zip(cells, printed_in, is_sure, strict=True)
+    ]

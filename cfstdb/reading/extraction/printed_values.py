@@ -1,0 +1,102 @@
+"""Columns whose numbers are printed in a way that `import` does not read, or are misread."""
+
+import re
+from collections.abc import Iterator
+from statistics import median
+
+from cfstdb.reading.extraction.grid import IN_SECOND_UNIT, holds_numbers, mark_doubtful
+from cfstdb.reading.extraction.header_titles import in_first_unit, is_measured, roles_of
+from cfstdb.reading.headers import name_and_unit, parse_headers
+from cfstdb.reading.number_parsing import is_blank
+from cfstdb.reading.sheets import raised
+
+Column = tuple[str, list[str]]
+
+_NUMBER = r"\d+(?:\.\d+)?"
+_TIMES = r"\s*[×xX*]\s*"
+_SYMBOL = r"\b[DdBbHhLlt][a-z0]?"
+_SYMBOLS = re.compile(rf"(?a:{_SYMBOL})(?:\s*[×x*-]\s*(?a:{_SYMBOL[2:]})){{1,3}}\b")
+_SECTION = re.compile(
+    rf"(?P<sign>[CSR]HS|[ΦφϕØø⌀∅□])?[ -]?(?P<sizes>{_NUMBER}(?:{_TIMES}{_NUMBER}){{1,2}})"
+    r"(?: ?/ ?(?P<second>.+))?"
+)
+_SHAPES = {"SHS": "square", "□": "square", "RHS": "rectangular"}
+_THINNEST_TUBE = 4
+"""The least ratio of a side to the wall, which tells the wall from a length."""
+# Converters flatten the exponent, so that 10⁴ N becomes 104N.
+_SCALED_UNIT = re.compile(r"(.+?) ?[/(] ?\(?×?10\^?([2-6²³⁴⁵⁶]) ?(k?N|MPa)\)*")
+_FLAT_FOOTNOTE = re.compile(r"(?<=\d) ?[a-f]$")
+_LOST_POINT_FACTOR = 6
+_LEAST_NUMERIC_SHARE = 0.6
+
+
+def readable_columns(title: str, cells: list[str]) -> Iterator[Column]:
+    """Yield a column as `import` reads it. One of sections such as `CHS 114 × 3` becomes several."""
+    if name := in_first_unit(title):
+        yield name, [IN_SECOND_UNIT.sub("", cell) for cell in cells]
+    elif scaled := _SCALED_UNIT.fullmatch(title):
+        power = f"×10{raised(scaled[2])}"
+        yield f"{scaled[1]} ({scaled[3]})", [c + power * holds_numbers(c) for c in cells]
+    elif (symbols := _SYMBOLS.search(title)) and not parse_headers(title):
+        unit = name_and_unit(title)[1]
+        name = re.sub(r"\s*[×x*-]\s*", "×", symbols[0]) + (f" ({unit})" if unit else "")
+        is_sizes = len(parse_headers(name)) > 1
+        yield (name, [re.sub(r"(?<=\d)-", "×", c) for c in cells]) if is_sizes else (title, cells)
+    elif not is_measured(title) and (columns := _split_sections(title, cells)):
+        yield from columns
+    else:
+        yield title, cells
+
+
+def _split_sections(title: str, cells: list[str]) -> list[Column]:
+    """Split sections under a header with no symbols: a side or two, and the wall last."""
+    unit = name_and_unit(title)[1] or "mm"
+    side, depth, wall = (f"{symbol} ({unit})" for symbol in ("D or B", "H", "t"))
+    rows: list[dict[str, str]] = []
+    for cell in cells:
+        if not (found := _SECTION.fullmatch(cell)):
+            rows.append({side: cell})
+            continue
+        *sides, thickness = re.split(_TIMES, found["sizes"])
+        if min(map(float, sides)) < _THINNEST_TUBE * float(thickness):
+            return []
+        shape = _SHAPES.get(found["sign"], "circular") if found["sign"] else ""
+        rows.append({
+            "shape": "rectangular" if sides[1:] else shape,
+            side: sides[0],
+            depth: "".join(sides[1:]),
+            wall: thickness,
+            "second tube": found["second"] or "",
+        })  # fmt: skip
+    split = [row for row in rows if wall in row]
+    if len(split) < max(1, _LEAST_NUMERIC_SHARE * sum(map(bool, cells))):
+        return []
+    return [(name, [row.get(name, "") for row in rows]) for name in split[0]]
+
+
+def mark_misread_numbers(title: str, cells: list[str]) -> list[str]:
+    """Return a column of measures with dashes as blanks, and marks on what looks misread."""
+    cells = ["" if is_blank(cell) else cell for cell in cells]
+    if not is_measured(title):
+        return cells
+    cells = [_FLAT_FOOTNOTE.sub(lambda mark: raised(mark[0].strip()), cell) for cell in cells]
+    given = [*filter(None, cells)]
+    if sum(map(holds_numbers, given)) < _LEAST_NUMERIC_SHARE * len(given):
+        return cells
+    may_vary_widely = not roles_of(title).isdisjoint(("e_top_mm", "deflection_at_peak_mm"))
+    doubtful = {cell for cell in given if not holds_numbers(cell)}
+    doubtful |= set() if may_vary_widely else _without_their_point(given)
+    return [mark_doubtful(cell) if cell in doubtful else cell for cell in cells]
+
+
+def _without_their_point(cells: list[str]) -> set[str]:
+    """Find `482` among `4.75` and `4.90`, also as one of the sizes in `114 × 482 × 400`."""
+    parts = {cell: re.split(_TIMES, cell) for cell in cells}
+    found = set()
+    for place in range(max(map(len, parts.values()), default=0)):
+        numbers = [(cell, "".join(parts[cell][place : place + 1])) for cell in cells]
+        decimals = [float(text) for _, text in numbers if re.fullmatch(r"\d+\.\d{1,2}", text)]
+        if 2 * len(decimals) > len(cells):
+            limit = max(_LOST_POINT_FACTOR * median(decimals), 2 * max(decimals))
+            found |= {cell for cell, text in numbers if text.isdecimal() and int(text) > limit}
+    return found

@@ -1,0 +1,133 @@
+"""The paper's own words on what its tables leave open, as a page of notes beside the draft."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tabulate import tabulate
+
+from cfstdb.reading.extraction.front_matter import before_references
+from cfstdb.reading.extraction.grid import CAPTION, CHINESE, Paper
+from cfstdb.reading.extraction.header_titles import legible_part
+from cfstdb.reading.extraction.specimen_tables import SpecimenTable
+from cfstdb.reading.headers import name_and_unit
+
+# A sentence must have the first pattern. Each other one that it has moves it up the list.
+_TOPICS = {
+    "Sizes and lengths": (
+        r"length|height|\blong\b|L/D|diameter|长度|高度|柱高|柱长|长径比|外径|直径",
+        r"\d ?mm|\d ?m\b|times|倍|= ?\d",
+        r"length|height|\blong\b|L/D|长度|高度|柱高|柱长|长径比",
+        r"specimen|all\b|试件|均为",
+        r"effective|buckling length|计算长度",
+    ),
+    "Ends and loading": (
+        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|铰|刀口|端板|盖板|两端",
+        r"\bpin(ned|s|-)|hinge|knife|spherical|\bball\b|fixed|铰|刀口",
+        r"plate|板",
+        r"\bw(as|ere)\b|试件|采用",
+    ),
+    "Concrete specimens": (
+        r"\bcub(e|es|ic)\b|cylinder|prism|立方|圆柱体|棱柱|试块|轴心抗压",
+        r"\d ?(mm)? ?[×x*] ?\d|1[05]0 ?mm",
+        r"\d ?(MPa|N/mm)",
+        r"\bdays?\b|cured|龄期|养护|\d ?d\b",
+    ),
+    "Steel": (
+        r"yield(ing)? (str|point)|coupon|seamless|cold[- ](form|roll)|hot[- ](finish|roll)|屈服强度|无缝|卷|直缝",
+        r"\d ?(MPa|N/mm)",
+        r"seam|cold|hot|weld|缝|焊",
+        r"\bw(as|ere)\b|试件|采用",
+    ),
+    "The meaning of the ultimate load": (
+        r"(ultimate|peak|maximum|failure) (\w+ )?(load|strength|capacity)|极限(荷载|承载力)|峰值荷载",
+        r"defin|taken as|regarded|refers|定义|取|作为",
+        r"strain|shortening|first peak|descending|应变|下降段",
+        r"terminat|stopped|until|停止",
+    ),
+    "Labels and empty tubes": (
+        r"hollow (steel )?(tube|col|spec)|unfilled|empty|bare steel|label|designat|nam(ed|ing)|空钢管|编号",
+        r"letter|denot|stands for|refers|代表|表示",
+        r"specimen|试件",
+    ),
+}
+_SENTENCE_END = re.compile(r"(?<=[a-z)\]%]{2}\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])|(?<=。)")
+_CITATION = re.compile(r"et al|\[\d+[\d,–-]*\]|\(\d{4}\)")
+_DEFINES = re.compile(r"\b(is|are|denotes?|represents?)\b|[=:—为]|表示|代表")
+_MOST_SENTENCES, _MOST_DEFINITIONS = 4, 2
+_LONGEST_QUOTATION = 400
+
+
+def write_notes(
+    paper: Paper,
+    used: Iterable[SpecimenTable],
+    left_out: Iterable[SpecimenTable],
+    titles: Iterable[str],
+) -> str:
+    """Return the notes as Markdown.
+
+    Args:
+        paper: Whose words they are.
+        used: The tables of the draft, whose footnotes are quoted.
+        left_out: Tables of strengths that could not be joined, and are shown whole.
+        titles: The headers whose symbols to look up.
+    """
+    sentences = [
+        sentence
+        for paragraph in before_references(paper.paragraphs)
+        if not CAPTION.match(paragraph)
+        for sentence in filter(None, _SENTENCE_END.split(paragraph))
+    ]
+    sections = {
+        "Footnotes": [f"{t.grid.name}: {note}" for t in used for note in t.grid.footnotes],
+        "Notation": [line for title in titles for line in _definitions(title, sentences)],
+        **{topic: _best_sentences(patterns, sentences) for topic, patterns in _TOPICS.items()},
+    }
+    blocks = [f"# {paper.citation or 'Notes'}", "These are the paper's words, found by keyword."]
+    for heading, lines in sections.items():
+        listed = "\n".join(f"- {line}" for line in dict.fromkeys(lines))
+        blocks += [f"## {heading}", listed or "Nothing found."]
+    for table in left_out:
+        shown = tabulate(table.columns, "keys", "pipe", disable_numparse=True)
+        blocks += [f"## Not joined: {table.grid.name} {table.grid.caption}", shown]
+        blocks += table.grid.footnotes
+    return "\n\n".join(blocks) + "\n"
+
+
+def _best_sentences(patterns: Sequence[str], sentences: list[str]) -> list[str]:
+    """Return the sentences that say most on a topic, in the paper's order."""
+    scores = {}
+    for sentence in sentences:
+        # In Chinese, spaces are only what text recognition left.
+        text = sentence.replace(" ", "") if CHINESE.search(sentence) else sentence
+        found = [re.search(pattern, text, re.IGNORECASE) for pattern in patterns]
+        # A sentence that cites is mostly about other tests.
+        score = sum(map(bool, found)) - 2 * bool(_CITATION.search(text))
+        if found[0] and score > 1:
+            scores[_around(text, found[0].start())] = score
+    best = sorted(scores, key=lambda text: -scores[text])[:_MOST_SENTENCES]
+    return [text for text in scores if text in best]
+
+
+def _definitions(title: str, sentences: list[str]) -> Iterator[str]:
+    """Yield the sentences or entries of the notation that say what a header's symbol is."""
+    name = CHINESE.sub(" ", name_and_unit(legible_part(title))[0]).replace(", ", ",").strip()
+    letters = re.findall(r"[^\W_]", name.rpartition(" ")[2])
+    if not letters or re.fullmatch("[A-Z]?[a-z]{4,}", "".join(letters)):
+        return
+    symbol = re.compile(rf"(?<![A-Za-z/]){'[ ,_]?'.join(letters)}(?![A-Za-z\d/])")
+    distances = {}
+    for sentence in sentences:
+        if found := symbol.search(sentence):
+            defines = _DEFINES.search(sentence, found.end(), found.end() + 20)
+            is_entry = found.start() == 0
+            distance = 0 if is_entry else defines.start() - found.end() if defines else 20
+            distances[_around(sentence, found.start())] = distance
+    for text in sorted(distances, key=distances.__getitem__)[:_MOST_DEFINITIONS]:
+        yield f"`{legible_part(title)}`: {text}"
+
+
+def _around(text: str, place: int) -> str:
+    """Return a sentence, or the part of a very long one that is around `place`."""
+    start = max(0, min(place - _LONGEST_QUOTATION // 2, len(text) - _LONGEST_QUOTATION))
+    end = start + _LONGEST_QUOTATION
+    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))

@@ -1,0 +1,96 @@
+"""Telling the rows that are not this paper's tests of filled tubes."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from cfstdb.reading.extraction.group_values import label_stem
+from cfstdb.reading.extraction.header_titles import LABEL, NOTES, is_force, is_measured, roles_of
+from cfstdb.reading.extraction.joining import Specimen
+from cfstdb.reading.extraction.rival_columns import is_calculated, is_headed_as_measured
+from cfstdb.reading.harmless import is_prediction
+from cfstdb.reading.telling_words import statements_in
+
+_OWN_WORK = re.compile(
+    r"(this|pres(ent|\.)|current) (study|paper|work|research|test)|authors?\b(?!['’])|本文|本次|笔者|作者",
+    re.IGNORECASE,
+)
+_OTHER_AUTHORS = re.compile(r"other (research|author|investigat|stud)|其他|他人", re.IGNORECASE)
+_CITED_TESTS = re.compile(
+    r"literature|published|collected|database|(previous|existing) (test|exp|stud)|文献|文 ?\[\d"
+    r"|(test|experiment|specimen|column|data|result)\w* (\w+ )?(by|of|from|in) .{0,30}(\[\d|et al|\(\d{4})",
+    re.IGNORECASE,
+)
+_EMPTY_TUBES = re.compile(r"\b(hollow|empty|unfilled|bare)\b(?!.*filled)|空钢管", re.IGNORECASE)
+
+
+def reasons_to_set_apart(specimens: list[Specimen]) -> dict[Specimen, str]:
+    """Return why each row that `import` should not take is set apart.
+
+    A rule that would leave no row is passed over: the paper is then a compilation, say, or its
+    headers are not known.
+    """
+    reasons: dict[Specimen, str] = {}
+    for reason, applies in _rules(specimens, reasons):
+        kept = [each for each in specimens if each not in reasons]
+        if len(found := [*filter(applies, kept)]) < len(kept):
+            reasons |= dict.fromkeys(found, reason)
+    return reasons
+
+
+def _rules(
+    specimens: list[Specimen], reasons: dict[Specimen, str]
+) -> Iterator[tuple[str, Callable[[Specimen], bool]]]:
+    yield "other authors' test", is_cited
+    yield "calculated, not tested", _is_calculated
+    yield "no load in any table", lambda each: not each.has_load
+    yield "no size in any table", lambda each: not each.has_size
+    yield "empty tube", _is_empty
+    yield "in a table without labels", lambda each: LABEL not in each.tables[0].columns
+    labels = ((each.cells.get(LABEL, ""), each) for each in specimens if each not in reasons)
+    groups = Counter((label_stem(label), each.tables[0]) for label, each in labels)
+    yield "mean of a group", lambda each: any(
+        count > 1 and stem and stem == each.cells.get(LABEL) and table not in each.tables
+        for (stem, table), count in groups.items()
+    )  # fmt: skip
+
+
+def is_own_work(text: str) -> bool:
+    """Return True for words such as `this study`."""
+    return bool(_OWN_WORK.search(text)) and not _OTHER_AUTHORS.search(text)
+
+
+def is_cited(specimen: Specimen) -> bool:
+    """Return True if a row's source, subheading or caption gives it to other authors."""
+    table = specimen.tables[0]
+    for title in table.columns.keys() & specimen.cells.keys():
+        if "source" in roles_of(title):
+            return not is_own_work(specimen.cells[title])
+    for text in (specimen.cells.get(NOTES, ""), table.grid.caption):
+        if is_own_work(text) or _CITED_TESTS.search(text) or _OTHER_AUTHORS.search(text):
+            return not is_own_work(text)
+    return False
+
+
+def _is_calculated(specimen: Specimen) -> bool:
+    """Return True for a simulation, or for a row that gives one code's load for a specimen."""
+    loads = [*filter(is_force, specimen.cells)]
+    table = specimen.tables[0]
+    for title, cells in table.columns.items():
+        if title != LABEL and not is_measured(title):
+            methods = {cell for cell in cells if is_prediction(cell)}
+            if len(methods) > 1 and specimen.cells.get(title) in methods:
+                return True
+    origins = {value for role, value in statements_in(table.grid.caption) if role == "origin"}
+    if not loads or any(map(is_headed_as_measured, loads)):
+        return False
+    return all(map(is_calculated, loads)) or origins == {"fem"}
+
+
+def _is_empty(specimen: Specimen) -> bool:
+    """Return True if a row has no concrete strength where others have, or a subheading says so."""
+    strengths = [text for title, text in specimen.cells.items() if "fc_mpa" in roles_of(title)]
+    if any(text.strip("0.") for text in strengths):
+        return False
+    is_tabulated = any("fc_mpa" in table.roles for table in specimen.tables)
+    return is_tabulated or bool(_EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))

@@ -11,7 +11,13 @@ from cfstdb.columns.units import Quantity, unit_factor
 from cfstdb.reading.ambiguous_headers import HARMLESS, UNKNOWN, count_names, in_view_of_the_others
 from cfstdb.reading.choices import CHOICE_ROLES, SQUARE, spelled_choice, yes_or_no
 from cfstdb.reading.column_meaning import SIZES, MappedColumn, interpret
-from cfstdb.reading.harmless import Harmless, harmless_kind, is_harmless_beside
+from cfstdb.reading.harmless import (
+    Harmless,
+    harmless_kind,
+    is_harmless_beside,
+    is_telling,
+    without_symbol,
+)
 from cfstdb.reading.headers import MOMENT, SIZE, TEMPERATURE, YEAR, Header, Rank, name_and_unit
 from cfstdb.reading.issues import Issue, ignore, read_as, stopping_question
 from cfstdb.reading.options import IGNORE, OTHER_COLUMNS, ReadOptions, option_for
@@ -94,7 +100,9 @@ def map_columns(columns: list[TableColumn], options: ReadOptions) -> ColumnMappi
     harmless += [unit for title, unit in units.items() if title not in measured and not told[unit]]
     ignored = [column for column in columns if told[column] == IGNORE]
     if options.columns.get(OTHER_COLUMNS) == IGNORE:
-        ignored, unknown = ignored + unknown, []
+        # A header with a word such as `FRP` or `preload` needs an answer of its own.
+        ignored += [column for column in unknown if not is_telling(column.name)]
+        unknown = [column for column in unknown if column not in ignored]
     issues = [issue for chosen in read.values() for issue in _clashes(chosen)]
     return ColumnMapping(read, amounts, ignored, harmless, unknown, issues)
 
@@ -200,7 +208,7 @@ def _is_harmless(column: TableColumn, is_first: bool, read: dict[str, list[Mappe
 
 def _as_amount(column: TableColumn) -> MappedColumn | None:
     name, unit = name_and_unit(column.name)
-    statement = amount_of(name)
+    statement = amount_of(name) or amount_of(without_symbol(name))
     if statement is None or (statement.value == "hollow" and unit_factor(Quantity.FORCE, unit)):
         return None
     # Under `FEM`, yes and no mark the simulations. Anything else there is a prediction.

@@ -13,7 +13,6 @@ from cfstdb.reading.issues import (
     ignore,
     quote,
     read_as,
-    stopping_question,
 )
 from cfstdb.reading.options import IGNORE, ReadOptions, option_for
 from cfstdb.reading.sheets import DOUBT_MARK
@@ -43,7 +42,7 @@ def _doubtful_header(title: str) -> Issue:
     header = parse_header(title.removesuffix(DOUBT_MARK).strip())
     match header.role if header else None:
         case "load_kn":
-            reason = f"{title!r} stands beside other loads. Is it the measured one?"
+            reason = f"{title!r} stands beside other loads. It may not be the measured one."
             answer = read_as(title, "load_kn")
         case "fc_mpa":
             reason = f"{title!r} may be the strength of any specimen, or be derived from a cube's."
@@ -51,7 +50,7 @@ def _doubtful_header(title: str) -> Issue:
         case _:
             reason = f"The header {title!r} is marked as doubtful: retype it, or name it."
             answer = read_as(title)
-    return stopping_question(reason, answer, ignore(title))
+    return Issue(Effect.STOPS_FILE, reason, (answer, ignore(title)), column=title)
 
 
 def ragged_rows(table: Table, columns: list[TableColumn]) -> Iterator[Issue]:

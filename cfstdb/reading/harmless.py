@@ -17,7 +17,6 @@ _PREDICTIONS = phrases(_HARMLESS["predictions"], _HEADER_WORDS["simulated"])
 _QUALIFIERS = phrases(_HARMLESS["qualifiers"], _HEADER_WORDS["padding"], _HEADER_WORDS["measured"])
 _DIRECTIONS, _INNER = phrases(_HARMLESS["directions"]), phrases(_HEADER_WORDS["inner_tube"])
 _IN_HARMLESS_HEADERS = ("origin", "fc_type", "section")
-"""A header with a telling word for anything else, as `Bearing area`, is not harmless."""
 _SYMBOL = "|".join([*map(re.escape, spellings(_HARMLESS["symbols"])), r"\d+(?:\.\d+)?"])
 _TERM = rf"(?:[(]*+(?>{_SYMBOL})[)]*+)"
 # Symbols with an operator between them, or one product such as Asfy. Words may stand before them.
@@ -28,6 +27,7 @@ _FORMULA_AT_THE_END = re.compile(
 _LOAD_WORDS = phrases("capacity, strength, resistance, force, nr, pr, rd, f, 承载力")
 _AUTHORS = re.compile(r"[A-Z]\w+ et al\W*(\d{4}\W*)?")
 _LOAD_SYMBOL = re.compile(r"^[np]u?")
+_RATIO_OF_LOADS = re.compile(r"\b(?:[NPF][A-Za-z\d]{0,4}|Test) ?/ ?(?:[NPF][A-Za-z\d]{0,4}\b)?")
 _TELLING_TERMS = ("e_top_mm", "e_bottom_mm", "inner_diameter_mm", MOMENT)
 _BARE_TERMS = phrases(_HEADER_WORDS["measured"], "i, r")
 """In a ratio these stand for the test's load, and for a radius of gyration."""
@@ -55,17 +55,22 @@ def harmless_kind(title: str, roles: Collection[str] = ()) -> Harmless | None:
     is_stiffness = "/" in unit and plain(unit) in phrases(_HARMLESS["units"])
     if is_harmless_beside(title, roles) or is_stiffness or name in spellings(_HARMLESS["exact"]):
         return Harmless.RESULT
-    if any(statement.role not in _IN_HARMLESS_HEADERS for statement in statements_in(name)):
+    if is_telling(name):
         return None
     words = _FORMULA_AT_THE_END.sub("", name)
     is_ratio = "/" in words and plain(words) not in _RECORDS
     if is_ratio and (kind := _ratio_kind(words, roles)):
         return kind
-    if is_prediction(name):  # such as DL/T 5085
+    if is_prediction(_RATIO_OF_LOADS.sub("", name)):  # such as DL/T 5085, or Nu/Nc by EC4
         return Harmless.PREDICTION
     if is_ratio:
         return None
     return _kind_by_words(words, unit, roles) if words.strip() else Harmless.DERIVED
+
+
+def is_telling(name: str) -> bool:
+    """Return True for a header with a word that may set a test apart, as `Bearing area`."""
+    return any(statement.role not in _IN_HARMLESS_HEADERS for statement in statements_in(name))
 
 
 def is_harmless_beside(title: str, roles: Collection[str]) -> bool:
@@ -86,7 +91,7 @@ def _kind_by_words(name: str, unit: str, roles: Collection[str]) -> Harmless | N
         (Harmless.DERIVED, _DERIVED, others, symbols),
     ):
         is_symbol = any(re.fullmatch(pattern, plain(name)) for pattern in patterns)
-        if is_symbol or is_made_of(_without_symbol(name), needed, allowed):
+        if is_symbol or is_made_of(without_symbol(name), needed, allowed):
             return kind
     return None
 
@@ -101,9 +106,9 @@ def is_prediction(name: str) -> bool:
     )
 
 
-def _without_symbol(name: str) -> str:
+def without_symbol(name: str) -> str:
     """Drop the Greek symbol that follows a header's words, as in `Confinement factor ξ`."""
-    return re.sub(r"[\s,]*[α-ωΔ]\w{0,5}\W*$", "", name)
+    return re.sub(r"[\s,]*[α-ωΔΦ]\w{0,5}\W*$", "", name)
 
 
 def _ratio_kind(name: str, roles: Collection[str]) -> Harmless | None:

@@ -18,6 +18,7 @@ from cfstdb.reading.extraction.grid import (
     is_data,
     mark_doubtful,
 )
+from cfstdb.reading.extraction.header_titles import is_measured
 from cfstdb.reading.formats.html import html_sheets
 from cfstdb.reading.formats.text import SPACES, text_sheet
 from cfstdb.reading.header_lines import is_line_of_units
@@ -152,7 +153,9 @@ def _grid(sheet: Sheet) -> Grid | None:
     is_spaced = sheet.delimiter == SPACES
     if is_spaced and max(map(len, lines)) <= _NARROW:  # its header is then taken for a heading
         lines = [_CELL_IN_TEXT.findall(" ".join(line)) for line in lines]
-    start = next((number for number, line in enumerate(lines) if is_data(line)), None)
+    # A band of numbers, such as walls or ages, may stand above the symbols.
+    last_header = int(len(lines) > 2 and sum(map(is_measured, lines[1])) > 2)
+    start = next((n for n, line in enumerate(lines) if n >= last_header and is_data(line)), None)
     if start is None:
         return None
     header = [line for line in lines[:start] if not is_column_numbering(line)]

@@ -11,7 +11,7 @@ import pandas as pd
 from cfstdb.errors import CfstError
 from cfstdb.reading.extraction.documents import read_document, read_html, read_text
 from cfstdb.reading.extraction.grid import Grid, Paper, mark_doubtful
-from cfstdb.reading.extraction.header_titles import LABEL, is_force, is_measured, roles_of
+from cfstdb.reading.extraction.header_titles import LABEL, NOTES, is_force, is_measured, roles_of
 from cfstdb.reading.extraction.joining import Specimen, join_tables
 from cfstdb.reading.extraction.markdown import read_markdown
 from cfstdb.reading.extraction.materials import STRENGTHS, add_materials
@@ -28,7 +28,14 @@ from cfstdb.reading.formats.files import MAX_BYTES, decode, frame_sheet, read_sh
 from cfstdb.reading.formats.html import is_html
 from cfstdb.reading.header_lines import is_known_header
 from cfstdb.reading.headers import EFFECTIVE_LENGTH, SIZE
-from cfstdb.reading.issues import Effect, QuestionError, line_ranges, read_as
+from cfstdb.reading.issues import (
+    Answer,
+    Effect,
+    QuestionError,
+    line_ranges,
+    read_as,
+    stopping_question,
+)
 from cfstdb.reading.number_parsing import FOOTNOTE_MARKS
 from cfstdb.reading.options import OTHER_COLUMNS, ReadOptions
 from cfstdb.reading.readings import read_tests
@@ -48,6 +55,7 @@ _NEEDED = {
 _USUAL_CHOICES = ("circular", "test")
 _FOOTNOTE_MARK = re.compile(rf"(?<!×10)[{FOOTNOTE_MARKS}]$")
 _MOST_LISTED = 8
+_LONGEST_SOURCE = 20
 _FIRST_LINE = 2
 
 
@@ -96,7 +104,7 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
             *_lacking_notices(kept),
             *_footnote_notices(kept),
             *_doubtful_cell_notices(kept),
-            *_question_notices(rows),
+            *_question_notices(kept.assign(**{SET_APART: ""})),
         ],
     )
 
@@ -107,17 +115,31 @@ def _draft_rows(paper: Paper, tests: list[Specimen], reasons: dict[Specimen, str
     about = {"source": paper.source, "citation": paper.citation, "doi": paper.doi}
     rows = pd.DataFrame([_cells(each) | ({} if each in reasons else about) for each in specimens])
     rows = rows.fillna("").loc[:, lambda frame: (frame != "").any()]
+    rows = _with_shape_codes(rows, len(tests))
     is_spare = (rows[: len(tests)] == "").all()
     rows = rows[sorted(rows, key=lambda t: (t != LABEL, is_spare[t], not is_measured(str(t))))]
     rows.insert(int(LABEL in rows), SET_APART, [reasons.get(each, "") for each in specimens])
     return rows.rename(columns={t: mark_doubtful(t) for t in unsure_titles(tests, paper)})
 
 
+def _with_shape_codes(rows: pd.DataFrame, tests: int) -> pd.DataFrame:
+    """Add the first letters of the labels for `--map` to explain, if no column gives the shapes."""
+    roles = roles_of(*(title for title in rows if any(rows[title][:tests])))
+    if SIZE not in roles or "section" in roles or LABEL not in rows:
+        return rows
+    codes = rows[LABEL].str.extract(r"^([A-Za-z]*)")[0]
+    return rows.assign(**{"shape code": codes}) if codes[:tests].nunique() > 1 else rows
+
+
 def _cells(specimen: Specimen) -> dict[str, str]:
     cells = {
         title: text
         for title, text in specimen.cells.items()
-        if not ("source" in roles_of(title) and is_own_work(text))
+        if not (
+            roles_of(title) & {"source", NOTES}
+            and is_own_work(text)
+            and len(text) < _LONGEST_SOURCE
+        )
     }
     return cells | {
         "page": _listed(str(table.grid.page or "") for table in specimen.tables),
@@ -245,7 +267,16 @@ def _question_notices(rows: pd.DataFrame) -> Iterator[str]:
         if question.effect is Effect.QUARANTINES_ROW
         and read_as(question.column) in question.answers
     ]
-    asked = [str(question) for question in questions if question not in unknown]
+    # What no header names has a notice of its own.
+    asked = [
+        str(q)
+        for q in questions
+        if q not in unknown and not (q.field and q.effect is Effect.STOPS_FILE)
+    ]
+    loads = [str(title) for title in rows if is_force(str(title)) and not is_calculated(str(title))]
+    if loads and "load_kn" not in roles_of(*loads):
+        answer = Answer("--column", ("",), "HEADER", tuple(loads), "=load_kn")
+        asked.insert(0, str(stopping_question("No load is headed as the measured one.", answer)))
     if unknown:
         asked.append(
             f"These columns are not known: {', '.join(repr(each.column) for each in unknown)}. "

@@ -41,8 +41,12 @@ def spread_group_values(columns: Columns) -> dict[str, list[str]]:
     for title, cells in columns.items():
         if spread[title] != cells or title == LABEL or is_force(title) or not any(cells):
             continue
-        # Any other column follows one that is blank in the same rows.
-        if printed_in := rows_by_blanks.get(_blanks(cells), []):
+        sides = [c for name, c in columns.items() if roles_of(name) & {*SIDES, SIZE}]
+        is_side = has_both_shapes and cells in sides
+        # Any other column follows one that is blank in the same rows. The sides of
+        # different shapes do so together.
+        blanks = _blanks([*map("".join, zip(*sides, strict=True))] if is_side else cells)
+        if printed_in := rows_by_blanks.get(blanks, []):
             spread[title] = [cells[row] for row in printed_in]
         elif ("e_top_mm" in roles_of(title) or DOUBT_MARK in title) and _starts_groups(cells):
             above = _rows_above(cells)

@@ -7,7 +7,6 @@ from cfstdb.columns.units import Quantity, unit_factor
 from cfstdb.reading.extraction.grid import CHINESE, mark_doubtful
 from cfstdb.reading.header_lines import (
     changes_title,
-    is_known_header,
     is_only_unit,
     join_header_lines,
 )
@@ -31,14 +30,13 @@ _GARBLED = re.compile(
 _TWO_UNITS = re.compile(r"(?P<name>.+?),? \(?(?P<first>[^\s()]+)\)? \((?P<second>[^()]+)\)")
 _COLUMN_NUMBER = re.compile(r"(?<=[^/]) ?\(\d\d?\)$")
 _TYPESETTING = {
-    r"[{}]|(?<=\w)_(?=[\w{])": "",
+    r"_?[{}]": "",
     rf"(?<={CHINESE.pattern}) (?={CHINESE.pattern})": "",
     r"\b([kM]) (N|Pa)\b": r"\1\2",
     r"(?<=[a-z\d])(MPa|GPa|kN)$": r" (\1)",
     r"(?<=[a-z]{3})\. (?=mm$)": ", ",
     r" ?\(\*+\)": "",
 }
-_HYPHEN = re.compile(r"(?<=[a-z]{2})- ?(?=[a-z]{2})")
 
 
 def printed_titles(header: list[list[str]], width: int) -> list[str]:
@@ -57,10 +55,9 @@ def _without_column_number(cell: str) -> str:
 
 def _without_typesetting(cell: str) -> str:
     cell = " ".join(cell.split())
-    for pattern, replacement in () if is_known_header(cell) else _TYPESETTING.items():
+    for pattern, replacement in _TYPESETTING.items():
         cell = re.sub(pattern, replacement, cell)
-    joined = _HYPHEN.sub("", cell)
-    return joined if is_known_header(joined) and not is_known_header(cell) else cell
+    return cell
 
 
 def _needs_band(band: str, title: str) -> bool:

@@ -14,7 +14,7 @@ Matcher = Callable[[Row, Row], bool]
 
 STRENGTHS = {"fy_mpa", "fc_mpa"}
 _TUBE_SIZES = {"diameter_mm", "width_mm", "depth_mm", "thickness_mm", SIZE}
-_OF_A_MATERIAL = {*STRENGTHS, "fu_mpa", "es_mpa", "ec_mpa", "section"}
+_OF_A_MATERIAL = {*STRENGTHS, "fu_mpa", "es_mpa", "ec_mpa"}
 _LABEL_RANGE = re.compile(r"(.*?)(\d+) ?(?:[~∼至–]|to) ?\1(\d+)")
 _NOMINAL_WALL_TOLERANCE = 0.1
 
@@ -42,6 +42,14 @@ def add_materials(table: SpecimenTable, specimens: list[Specimen]) -> int:
 
 def _roles_held(cells: Row) -> set[str]:
     roles = roles_of(*cells)
+    # A strength of no stated specimen may be derived, so a table of cubes still adds to it.
+    if not any(
+        header.implies
+        for title in cells
+        for header in parse_headers(title)
+        if header.role == "fc_mpa"
+    ):
+        roles.discard("fc_mpa")
     has_side = not roles.isdisjoint(_TUBE_SIZES - {"thickness_mm"})
     return roles | (_TUBE_SIZES - {"thickness_mm"} if has_side else set())
 
@@ -51,8 +59,11 @@ def _lacking(cells: Row, row: Row) -> Row:
     held, sizes = _roles_held(cells), _TUBE_SIZES | {*SIZE_ROLES}
     # A coupon or a concrete cylinder has sizes too, so only a named row gives them.
     wanted = (_OF_A_MATERIAL | (sizes if _is_named(cells, row) else set())) - held
-    wanted |= {"section"} if SIZE in roles_of(*cells) else set()
-    return {title: text for title, text in row.items() if roles_of(title) & wanted}
+    return {
+        title: text
+        for title, text in row.items()
+        if roles_of(title) & wanted and title not in cells
+    }
 
 
 def _matchers(table: SpecimenTable) -> Iterator[Matcher]:

@@ -20,7 +20,8 @@ _SECTION = re.compile(
     rf"(?P<sign>[CSR]HS|[ΦφϕØø⌀∅□])?[ -]?(?P<sizes>{_NUMBER}(?:{_TIMES}{_NUMBER}){{1,2}})"
     r"(?: ?/ ?(?P<second>.+))?"
 )
-_SHAPES = {"SHS": "square", "□": "square", "RHS": "rectangular"}
+_SQUARES = ("SHS", "□")
+_SIZE_NAMES = ("D", "D or B", "B", "H", "t")
 _THINNEST_TUBE = 4
 """The least ratio of a side to the wall, which tells the wall from a length."""
 # Converters flatten the exponent, so that 10⁴ N becomes 104N.
@@ -51,27 +52,28 @@ def readable_columns(title: str, cells: list[str]) -> Iterator[Column]:
 def _split_sections(title: str, cells: list[str]) -> list[Column]:
     """Split sections under a header with no symbols: a side or two, and the wall last."""
     unit = name_and_unit(title)[1] or "mm"
-    side, depth, wall = (f"{symbol} ({unit})" for symbol in ("D or B", "H", "t"))
-    rows: list[dict[str, str]] = []
-    for cell in cells:
-        if not (found := _SECTION.fullmatch(cell)):
-            rows.append({side: cell})
-            continue
-        *sides, thickness = re.split(_TIMES, found["sizes"])
-        if min(map(float, sides)) < _THINNEST_TUBE * float(thickness):
-            return []
-        shape = _SHAPES.get(found["sign"], "circular") if found["sign"] else ""
-        rows.append({
-            "shape": "rectangular" if sides[1:] else shape,
-            side: sides[0],
-            depth: "".join(sides[1:]),
-            wall: thickness,
-            "second tube": found["second"] or "",
-        })  # fmt: skip
-    split = [row for row in rows if wall in row]
-    if len(split) < max(1, _LEAST_NUMERIC_SHARE * sum(map(bool, cells))):
+    sections = [_SECTION.fullmatch(cell) for cell in cells]
+    sizes = [re.split(_TIMES, found["sizes"]) if found else [] for found in sections]
+    is_tube = (min(map(float, s[:-1])) >= _THINNEST_TUBE * float(s[-1]) for s in sizes if s)
+    if sum(map(bool, sizes)) < max(1, _LEAST_NUMERIC_SHARE * sum(map(bool, cells))) or not all(
+        is_tube
+    ):
         return []
-    return [(name, [row.get(name, "") for row in rows]) for name in split[0]]
+    # Where a square is written with both its sides, one size alone is a diameter.
+    unsigned = "D" if any(len(s) > 2 and s[0] == s[1] for s in sizes) else "D or B"
+    rows = []
+    for cell, found, numbers in zip(cells, sections, sizes, strict=True):
+        if not found:
+            row = {"t": cell and mark_doubtful(cell)}
+        elif numbers[2:] or found["sign"] in _SQUARES:
+            row = {"B": numbers[0], "H": numbers[-2], "t": numbers[-1]}
+        else:
+            row = {"D" if found["sign"] else unsigned: numbers[0], "t": numbers[-1]}
+        rows.append(row)
+    return [
+        *((f"{name} ({unit})", [row.get(name, "") for row in rows]) for name in _SIZE_NAMES),
+        ("second tube", [found["second"] or "" if found else "" for found in sections]),
+    ]
 
 
 def mark_misread_numbers(title: str, cells: list[str]) -> list[str]:

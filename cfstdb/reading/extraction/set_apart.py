@@ -21,6 +21,8 @@ _CITED_TESTS = re.compile(
     r"|(test|experiment|specimen|column|data|result)\w* (\w+ )?(by|of|from|in) .{0,30}(\[\d|et al|\(\d{4})",
     re.IGNORECASE,
 )
+_STRENGTH = re.compile(r"f[^ysu]\w*\W+MPa\W*")
+"""Such as a misread fcu."""
 _EMPTY_TUBES = re.compile(r"\b(hollow|empty|unfilled|bare)\b(?!.*filled)|空钢管", re.IGNORECASE)
 
 
@@ -66,7 +68,8 @@ def is_cited(specimen: Specimen) -> bool:
     for title in table.columns.keys() & specimen.cells.keys():
         if "source" in roles_of(title):
             return not is_own_work(specimen.cells[title])
-    for text in (specimen.cells.get(NOTES, ""), table.grid.caption):
+    remarks = [text for title, text in specimen.cells.items() if NOTES in roles_of(title)]
+    for text in (*remarks, table.grid.caption):
         if is_own_work(text) or _CITED_TESTS.search(text) or _OTHER_AUTHORS.search(text):
             return not is_own_work(text)
     return False
@@ -89,8 +92,9 @@ def _is_calculated(specimen: Specimen) -> bool:
 
 def _is_empty(specimen: Specimen) -> bool:
     """Return True if a row has no concrete strength where others have, or a subheading says so."""
-    strengths = [text for title, text in specimen.cells.items() if "fc_mpa" in roles_of(title)]
-    if any(text.strip("0.") for text in strengths):
+    titles = {title for table in specimen.tables for title in table.columns}
+    unexplained = {t for t in titles if _STRENGTH.fullmatch(t) and not roles_of(t)}
+    strengths = {title for title in titles if "fc_mpa" in roles_of(title)} or unexplained
+    if any(specimen.cells.get(title, "").strip("0.") for title in strengths):
         return False
-    is_tabulated = any("fc_mpa" in table.roles for table in specimen.tables)
-    return is_tabulated or bool(_EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))
+    return bool(strengths or _EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))

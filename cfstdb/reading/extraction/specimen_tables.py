@@ -24,6 +24,8 @@ MISREAD_DIGITS = str.maketrans("lIO", "110")
 """What text recognition puts for 1 and 0."""
 
 _LIKE_A_LABEL = re.compile(r"(?!.*[a-z]{3})[A-Z][^×]*\d[^×]*")
+_LEAST_SYMBOLS = 3
+_CONTINUED = re.compile(r"\W*(cont(inue)?d|续表?)\W*", re.IGNORECASE)
 _REMARK = re.compile(r"\(.*[a-z]{3}.*\)")
 
 
@@ -62,6 +64,8 @@ def specimen_tables(grids: list[Grid]) -> Iterator[SpecimenTable]:
         if previous and (is_bare or not grid.header) and _follows(previous, grid):
             grid = replace(previous, page=grid.page, rows=grid.rows, footnotes=grid.footnotes)
             titles = printed_titles(grid.header, len(titles))
+        elif previous and _CONTINUED.fullmatch(grid.caption):
+            grid = replace(grid, caption=previous.caption)
         previous = grid
         titles, rows = _stack_halves(titles, grid.rows)
         if table := _specimen_table(grid, titles, rows):
@@ -78,9 +82,13 @@ def _transpose_if_needed(grid: Grid) -> Grid:
     lines = [*grid.header[-1:], *grid.rows]
     header, *rows = map(list, zip(*lines, strict=True))
     across, down = printed_titles(grid.header, len(lines[0])), printed_titles([header], len(lines))
-    if sum(map(is_measured, down[1:])) <= sum(map(is_measured, across[1:])):
-        return grid
-    return replace(grid, header=[header], rows=rows)
+    # A bare letter may as well name a series of specimens.
+    measures = [
+        {t for t in titles[1:] if is_measured(t) and len(t) > 2} for titles in (down, across)
+    ]
+    has_symbols = len(roles_of(*filter(is_measured, down))) >= max(_LEAST_SYMBOLS, len(lines) / 2)
+    is_turned = has_symbols or len(measures[0]) > len(measures[1])
+    return replace(grid, header=[header], rows=rows) if is_turned else grid
 
 
 def _stack_halves(titles: list[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
@@ -111,6 +119,8 @@ def _specimen_table(grid: Grid, titles: list[str], rows: list[list[str]]) -> Spe
             columns[LABEL] = _mark_misread_labels(column[1])
             continue
         for title, cells in readable_columns(*column):
+            if not any(cells):
+                continue
             # Words in brackets under the value of a group are a remark.
             for row in range(len(cells)) if is_measured(title) else ():
                 if _REMARK.fullmatch(cells[row]):
@@ -127,7 +137,7 @@ def _specimen_table(grid: Grid, titles: list[str], rows: list[list[str]]) -> Spe
 
 def _is_specimen(row: list[str]) -> bool:
     has_numbers = any(holds_numbers(cell.removesuffix(f" {DOUBT_MARK}")) for cell in row)
-    return has_numbers and not is_statistic(row)
+    return has_numbers and not (is_statistic(row) or is_statistic(row[1:]))
 
 
 def _label_column(columns: list[Column]) -> Column | None:

@@ -22,8 +22,10 @@ from cfstdb.reading.extraction.rival_columns import (
     merge_repeated_columns,
     unsure_titles,
 )
+from cfstdb.reading.extraction.sentences import sentences_of
 from cfstdb.reading.extraction.set_apart import is_cited, is_own_work, reasons_to_set_apart
 from cfstdb.reading.extraction.specimen_tables import SpecimenTable, specimen_tables
+from cfstdb.reading.extraction.stated_sizes import stated_sizes
 from cfstdb.reading.formats.files import MAX_BYTES, decode, frame_sheet, read_sheets
 from cfstdb.reading.formats.html import is_html
 from cfstdb.reading.header_lines import is_known_header
@@ -87,6 +89,12 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
     reasons = reasons_to_set_apart(specimens)
     tests = [each for each in specimens if each not in reasons]
 
+    sizes = [
+        *stated_sizes(sentences_of(paper), roles_of(*(t for each in tests for t in each.cells)))
+    ]
+    for each in tests:
+        each.cells |= {size.title: size.value for size in sizes}
+
     rows = _draft_rows(paper, tests, reasons)
     kept = rows[: len(tests)].loc[:, lambda frame: (frame != "").any()]
     used = [table for table in tables if any(table in each.tables for each in tests)]
@@ -95,7 +103,7 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
     return Draft(
         rows,
         write_notes(
-            paper, used, (t for t in unused if t.roles & STRENGTHS and t.grid.name), unclear
+            paper, used, (t for t in unused if t.roles & STRENGTHS and t.grid.name), unclear, sizes
         ),
         [
             *_table_notices(used, unused, tests),
@@ -112,7 +120,7 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
 def _draft_rows(paper: Paper, tests: list[Specimen], reasons: dict[Specimen, str]) -> pd.DataFrame:
     """Return the rows, with the measures first and the columns that no test has last."""
     specimens = [*tests, *reasons]
-    about = {"source": paper.source, "citation": paper.citation, "doi": paper.doi}
+    about = {"source": paper.source, "title": paper.citation, "doi": paper.doi}
     rows = pd.DataFrame([_cells(each) | ({} if each in reasons else about) for each in specimens])
     rows = rows.fillna("").loc[:, lambda frame: (frame != "").any()]
     rows = _with_shape_codes(rows, len(tests))

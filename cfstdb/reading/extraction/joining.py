@@ -52,6 +52,7 @@ class Specimen:
                 self.cells[title] = text
             elif title == LABEL:
                 is_same = re.findall(r"\d+", held) == re.findall(r"\d+", text)
+                is_same |= not any(map(is_measured, cells))
                 self.cells[title] = held if is_same else mark_doubtful(held)
             elif agree(held, text):
                 self.cells[title] = max(held, text, key=_count_digits)

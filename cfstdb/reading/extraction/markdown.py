@@ -12,6 +12,8 @@ from cfstdb.reading.sheets import raised
 
 _DISPLAYED_FORMULA = re.compile(r"^\$\$\n.*?\n\$\$$", re.DOTALL | re.MULTILINE)
 _FORMULA = re.compile(r"\$\$?((?:(?!</t[dh]>)[^$\n])+)\$\$?|\\\((.+?)\\\)|<math[^>]*>(.+?)</math>")
+_STYLE = re.compile(r"\\(?: ?:|math(?:bf|it|sf|tt|cal|bb|scr|frak)\b)")
+"""A space, and the faces that would turn letters into mathematical symbols."""
 _SUPERSCRIPT = re.compile(r"\^\{*([^{}]*)\}+|\^(.)")
 _HTML_TABLE = re.compile(r"(?:<html><body>)?(<table.*?</table>)(?:</body></html>)?", re.DOTALL)
 _LINE_END_IN_CELL = re.compile(r"(?<=[^>\s])\s*\n\s*(?=[^<\s])")
@@ -36,6 +38,6 @@ def _as_own_block(table: re.Match[str]) -> str:
 def _formula_as_html(formula: re.Match[str]) -> str:
     latex = html.unescape(next(filter(None, formula.groups())))
     # Converters put a space between any two characters of a formula, even digits.
-    text = "".join(_LATEX.latex_to_text(latex).split())
+    text = "".join(_LATEX.latex_to_text(_STYLE.sub(" ", latex)).split())
     text = _SUPERSCRIPT.sub(lambda script: raised(script[1] or script[2] or ""), text)
     return "".join(f"&#{ord(character)};" for character in text if character not in "_{}")

@@ -31,7 +31,7 @@ _STAMP_LETTERS = 400
 """A scan may carry a line of real text, such as a library's stamp."""
 _TITLE_SIZE = 1.15
 """Of the body's type."""
-_MOST_SHARE_ACROSS = 0.2
+_MOST_SHARE_ACROSS = 0.5
 """Of the lines of a page in two columns, those that cross its middle."""
 _PARAGRAPH_GAP_EM = 1.9
 _SHORT_LINE_EM = 4

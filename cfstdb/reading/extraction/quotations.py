@@ -2,29 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from tabulate import tabulate
 
-from cfstdb.reading.extraction.front_matter import before_references
-from cfstdb.reading.extraction.grid import CAPTION, CHINESE, Paper
+from cfstdb.reading.extraction.grid import CHINESE, Paper
 from cfstdb.reading.extraction.header_titles import legible_part
+from cfstdb.reading.extraction.sentences import CITATION, sentences_of
 from cfstdb.reading.extraction.specimen_tables import SpecimenTable
+from cfstdb.reading.extraction.stated_sizes import StatedSize
 from cfstdb.reading.headers import name_and_unit
 
 # A sentence must have the first pattern. Each other one that it has moves it up the list.
 _TOPICS = {
     "Sizes and lengths": (
-        r"length|height|\blong\b|L/D|diameter|长度|高度|柱高|柱长|长径比|外径|直径",
+        r"\blength|(?<!mid-)height|\blong\b|L/[DB]|diameter|长度|高度|柱高|柱长|长径比|外径|直径",
         r"\d ?mm|\d ?m\b|times|倍|= ?\d",
-        r"length|height|\blong\b|L/D|长度|高度|柱高|柱长|长径比",
-        r"specimen|all\b|试件|均为",
+        r"(length|height|L/[DB]|\bL\b|长度|高度|柱高|柱长|长径比)[^.]{0,40}?(\d|times)|mm (long|high)",
+        r"(\ball\b|\beach\b|\bsame\b)[^.]*\d|均为",
         r"effective|buckling length|计算长度",
     ),
     "Ends and loading": (
-        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|铰|刀口|端板|盖板|两端",
+        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|bearing plate|(testing|compression) machine|铰|刀口|端板|盖板|两端|压力机|试验机",
         r"\bpin(ned|s|-)|hinge|knife|spherical|\bball\b|fixed|铰|刀口",
         r"plate|板",
-        r"\bw(as|ere)\b|试件|采用",
+        r"\bw(as|ere)\b|试件|采用|加载",
     ),
     "Concrete specimens": (
         r"\bcub(e|es|ic)\b|cylinder|prism|立方|圆柱体|棱柱|试块|轴心抗压",
@@ -50,9 +52,13 @@ _TOPICS = {
         r"specimen|试件",
     ),
 }
-_SENTENCE_END = re.compile(r"(?<=[a-z)\]%]{2}\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])|(?<=。)")
-_CITATION = re.compile(r"et al|\[\d+[\d,–-]*\]|\(\d{4}\)")
-_DEFINES = re.compile(r"\b(is|are|denotes?|represents?)\b|[=:—为]|表示|代表")
+_DEFINED_AFTER = re.compile(
+    r"[^.]{0,12}?(\b(is|are|being|denot|represent|stands)|[:—一为]|表示|代表)"
+)
+_DEFINED_BEFORE = re.compile(
+    r"((denoted|represented|defined)( as| by)?|load|strength|capacity|[力度载]),? ?\(?$"
+)
+_ENTRY = re.compile(r":? [A-Za-z][a-z]{3}")
 _MOST_SENTENCES, _MOST_DEFINITIONS = 4, 2
 _LONGEST_QUOTATION = 400
 
@@ -62,30 +68,32 @@ def write_notes(
     used: Iterable[SpecimenTable],
     left_out: Iterable[SpecimenTable],
     titles: Iterable[str],
+    sizes: Iterable[StatedSize],
 ) -> str:
-    """Return the notes as Markdown.
+    """Return the notes as Markdown. Nothing is quoted twice.
 
     Args:
         paper: Whose words they are.
         used: The tables of the draft, whose footnotes are quoted.
         left_out: Tables of strengths that could not be joined, and are shown whole.
         titles: The headers whose symbols to look up.
+        sizes: Those that the draft took from the text.
     """
-    sentences = [
-        sentence
-        for paragraph in before_references(paper.paragraphs)
-        if not CAPTION.match(paragraph)
-        for sentence in filter(None, _SENTENCE_END.split(paragraph))
-    ]
+    footnotes = [f"{table.grid.name}: {note}" for table in used for note in table.grid.footnotes]
+    in_footnotes = "".join(footnotes).replace(" ", "")
+    sentences = [text for text in sentences_of(paper) if text.replace(" ", "") not in in_footnotes]
     sections = {
-        "Footnotes": [f"{t.grid.name}: {note}" for t in used for note in t.grid.footnotes],
+        "Footnotes": footnotes,
+        "Sizes taken from the text": [_around(s.sentence, s.sentence.find(s.value)) for s in sizes],
         "Notation": [line for title in titles for line in _definitions(title, sentences)],
         **{topic: _best_sentences(patterns, sentences) for topic, patterns in _TOPICS.items()},
     }
     blocks = [f"# {paper.citation or 'Notes'}", "These are the paper's words, found by keyword."]
+    quoted: set[str] = set()
     for heading, lines in sections.items():
-        listed = "\n".join(f"- {line}" for line in dict.fromkeys(lines))
-        blocks += [f"## {heading}", listed or "Nothing found."]
+        if new := [f"- {line}" for line in dict.fromkeys(lines) if line not in quoted]:
+            blocks += [f"## {heading}", "\n".join(new)]
+        quoted.update(lines)
     for table in left_out:
         shown = tabulate(table.columns, "keys", "pipe", disable_numparse=True)
         blocks += [f"## Not joined: {table.grid.name} {table.grid.caption}", shown]
@@ -96,34 +104,31 @@ def write_notes(
 def _best_sentences(patterns: Sequence[str], sentences: list[str]) -> list[str]:
     """Return the sentences that say most on a topic, in the paper's order."""
     scores = {}
-    for sentence in sentences:
-        # In Chinese, spaces are only what text recognition left.
-        text = sentence.replace(" ", "") if CHINESE.search(sentence) else sentence
-        found = [re.search(pattern, text, re.IGNORECASE) for pattern in patterns]
-        # A sentence that cites is mostly about other tests.
-        score = sum(map(bool, found)) - 2 * bool(_CITATION.search(text))
-        if found[0] and score > 1:
-            scores[_around(text, found[0].start())] = score
+    for text in sentences:
+        if topic := re.search(patterns[0], text, re.IGNORECASE):
+            found = [re.search(pattern, text, re.IGNORECASE) for pattern in patterns[1:]]
+            if (score := sum(map(bool, found)) - 2 * bool(CITATION.search(text))) > 0:
+                scores[_around(text, topic.start())] = score
     best = sorted(scores, key=lambda text: -scores[text])[:_MOST_SENTENCES]
     return [text for text in scores if text in best]
 
 
 def _definitions(title: str, sentences: list[str]) -> Iterator[str]:
-    """Yield the sentences or entries of the notation that say what a header's symbol is."""
+    """Yield the first entries of the notation, or sentences, that say what a header's symbol is."""
     name = CHINESE.sub(" ", name_and_unit(legible_part(title))[0]).replace(", ", ",").strip()
     letters = re.findall(r"[^\W_]", name.rpartition(" ")[2])
     if not letters or re.fullmatch("[A-Z]?[a-z]{4,}", "".join(letters)):
         return
-    symbol = re.compile(rf"(?<![A-Za-z/]){'[ ,_]?'.join(letters)}(?![A-Za-z\d/])")
-    distances = {}
-    for sentence in sentences:
-        if found := symbol.search(sentence):
-            defines = _DEFINES.search(sentence, found.end(), found.end() + 20)
-            is_entry = found.start() == 0
-            distance = 0 if is_entry else defines.start() - found.end() if defines else 20
-            distances[_around(sentence, found.start())] = distance
-    for text in sorted(distances, key=distances.__getitem__)[:_MOST_DEFINITIONS]:
-        yield f"`{legible_part(title)}`: {text}"
+    symbol = re.compile(rf"(?<![A-Za-z/]){'[ ,_]?'.join(letters)}′?(?![A-Za-z\d]| ?/)")
+    definitions = (
+        _around(text, found.start())
+        for text in sentences
+        for found in symbol.finditer(text)
+        if _DEFINED_AFTER.match(text, found.end())
+        or _DEFINED_BEFORE.search(text, 0, found.start())
+        or (found.start() == 0 and _ENTRY.match(text, found.end()))
+    )
+    yield from islice(definitions, _MOST_DEFINITIONS)
 
 
 def _around(text: str, place: int) -> str:

@@ -1,0 +1,144 @@
+"""`cfstdb extract` on real papers: the scores of docs/extracting.md.
+
+cfstdb seed
+python benchmarks/validate_extraction.py FOLDER [PAPER...]
+
+FOLDER has `index.csv`, and a folder for each paper with its `paper.md` and perhaps its `paper.pdf`.
+Naming papers lists the tests that are missed in them.
+
+A paper's tests are those that the database holds under its sources. `extraction_tests.csv` adds
+those that it lacks, and replaces those that it has wrong. Its figures are model-labelled: they were
+read from pictures of the printed tables, or from the text where no table gives a size.
+
+A test is found if a row that is not set apart has its size, wall and load, none of them marked. A
+row is wrong if `import` would read a size, a wall and a load in it that no test has, with no mark.
+"""
+
+import math
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from cfstdb.db.database import Database
+from cfstdb.errors import CfstError
+from cfstdb.reading.extraction.drafts import extract
+from cfstdb.reading.headers import parse_headers
+from cfstdb.reading.sheets import DOUBT_MARK
+from cfstdb.reading.tables import SET_APART
+from cfstdb.workspace import Workspace
+
+MEASURES = ["size_mm", "thickness_mm", "load_kn"]
+ROUNDING = 0.005
+"""Compilations round what papers print."""
+HELD_OUT = (
+    "chen-2017", "han-1997", "hu-2011", "ke-2014", "lu-2015", "sakino-2004", "wang-2017b",
+    "yu-2007", "zhao-2002",
+)  # fmt: skip
+"""Every fourth paper. They were not looked at while the rules were written."""
+_READ_ROLES = ({"diameter_mm", "width_mm", "size"}, {"thickness_mm"}, {"load_kn"})
+
+Row = dict[str, str]
+
+
+def tests_of(paper: str, sources: str, held: pd.DataFrame, read: pd.DataFrame) -> pd.DataFrame:
+    """Return a paper's tests. `replaces` gives the load of a held one, or `all`."""
+    held, read = held[held["source"].isin(sources.split("; "))], read[read["paper"] == paper]
+    replaced = pd.to_numeric(read["replaces"], errors="coerce")
+    is_kept = ~held["load_kn"].isin(replaced) & ~read["replaces"].eq("all").any()
+    return pd.concat([held.loc[is_kept, MEASURES], read[MEASURES].dropna()])
+
+
+def numbers_in(title: str, cell: str) -> list[float]:
+    """Return the numbers of a cell, and none if it is marked."""
+    text = "" if DOUBT_MARK in cell else re.sub(r"(?<=\d)[ ,](?=\d{3}\b)", "", cell)
+    text = re.sub(r"(?<=\d)\. (?=\d)", ".", text)
+    scale = 10 if text.endswith("×10⁴") and title.endswith("(N)") else 1
+    return [scale * float(number) for number in re.findall(r"[0-9]*\.?[0-9]+", text)]
+
+
+def has(value: float, numbers: list[float]) -> bool:
+    return any(math.isclose(value, number, rel_tol=ROUNDING) for number in numbers)
+
+
+def missed_tests(tests: pd.DataFrame, rows: list[Row]) -> list[list[float]]:
+    """Return the tests that have no row of their own. A label's numbers do not count."""
+    free = [
+        [n for title, cell in row.items() if title != "label" for n in numbers_in(title, cell)]
+        for row in rows
+    ]
+    missed = []
+    for test in tests.to_numpy().tolist():
+        matches = [row for row in free if all(has(value, row) for value in test)]
+        if matches:
+            free.remove(min(matches, key=lambda row: min(abs(n - test[-1]) for n in row)))
+        else:
+            missed.append(test)
+    return missed
+
+
+def wrong_rows(tests: pd.DataFrame, rows: list[Row]) -> list[Row]:
+    """Return the rows with a size, a wall or a load under a known header that fit no test."""
+    wrong = []
+    for row in rows:
+        read: list[list[float]] = [[], [], []]
+        for title, cell in row.items():
+            for header, number in zip(parse_headers(title), numbers_in(title, cell), strict=False):
+                for numbers, roles in zip(read, _READ_ROLES, strict=True):
+                    numbers += [number] * (header.role in roles and "/t" not in title)
+        if not any(
+            all(
+                has(value, numbers) or not numbers
+                for value, numbers in zip(test, read, strict=True)
+            )
+            for test in tests.to_numpy().tolist()
+        ):
+            wrong.append(row)
+    return wrong
+
+
+def score(path: Path, tests: pd.DataFrame, *, is_listed: bool) -> dict[str, object]:
+    try:
+        draft = extract(path).rows
+        kept = draft[draft[SET_APART] == ""].drop(
+            columns=["page", "table", "title", "doi"], errors="ignore"
+        )
+        rows = [{str(k): v for k, v in row.items()} for row in kept.to_dict("records")]
+    except CfstError:
+        rows = []
+    missed, wrong = missed_tests(tests, rows), wrong_rows(tests, rows)
+    if is_listed:
+        print(path, "missed:", missed, "wrong:", [row.get("label") for row in wrong])
+    return {
+        "paper": path.parent.name,
+        "file": path.suffix,
+        "held_out": path.parent.name in HELD_OUT,
+        "tests": len(tests),
+        "rows": len(rows),
+        "found": 1 - len(missed) / len(tests),
+        "wrong": len(wrong),
+    }
+
+
+def main(folder: Path, papers: list[str]) -> None:
+    index = pd.read_csv(folder / "index.csv").dropna(subset="filled_tests").fillna("")
+    read = pd.read_csv(Path(__file__).with_name("extraction_tests.csv"), dtype={"replaces": str})
+    held = Database.open(Workspace.locate()).view("v_tests")
+    held["size_mm"] = held["diameter_mm"].fillna(held["width_mm"])
+    scores = pd.DataFrame(
+        score(path, tests_of(paper, sources, held, read), is_listed=bool(papers))
+        for paper, sources in sorted(
+            zip(index["folder"], index["sources_in_database"], strict=True)
+        )
+        if not papers or paper in papers
+        for path in sorted((folder / paper).glob("paper.*"))
+    )
+    print(scores.round(2).to_string(index=False))
+    totals = {"paper": "count", "tests": "sum", "found": "mean", "wrong": "sum"}
+    print(scores.groupby(["file", "held_out"]).agg(totals).round(3))
+    print(scores.groupby("file").agg(totals).round(3))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -37,7 +37,7 @@ HELD_OUT = (
     "yu-2007", "zhao-2002",
 )  # fmt: skip
 """Every fourth paper. They were not looked at while the rules were written."""
-_READ_ROLES = ({"diameter_mm", "width_mm", "size"}, {"thickness_mm"}, {"load_kn"})
+_READ_ROLES = ({"diameter_mm", "width_mm", "depth_mm", "size"}, {"thickness_mm"}, {"load_kn"})
 
 Row = dict[str, str]
 

@@ -15,6 +15,7 @@ from cfstdb.reading.extraction.header_titles import LABEL, NOTES, is_force, is_m
 from cfstdb.reading.extraction.joining import Specimen, join_tables
 from cfstdb.reading.extraction.markdown import read_markdown
 from cfstdb.reading.extraction.materials import STRENGTHS, add_materials
+from cfstdb.reading.extraction.offered_columns import offered_columns
 from cfstdb.reading.extraction.pdf import CONVERT_IT, read_pdf
 from cfstdb.reading.extraction.quotations import write_notes
 from cfstdb.reading.extraction.rival_columns import (
@@ -25,7 +26,6 @@ from cfstdb.reading.extraction.rival_columns import (
 from cfstdb.reading.extraction.sentences import sentences_of
 from cfstdb.reading.extraction.set_apart import is_cited, is_own_work, reasons_to_set_apart
 from cfstdb.reading.extraction.specimen_tables import SpecimenTable, specimen_tables
-from cfstdb.reading.extraction.stated_sizes import stated_sizes
 from cfstdb.reading.formats.files import MAX_BYTES, decode, frame_sheet, read_sheets
 from cfstdb.reading.formats.html import is_html
 from cfstdb.reading.header_lines import is_known_header
@@ -86,14 +86,13 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
     own = [each for each in specimens if not is_cited(each)] or specimens
     for table in [t for t in tables if all(t not in each.tables for each in specimens)]:
         add_materials(table, own)
-    reasons = reasons_to_set_apart(specimens)
+    sentences = sentences_of(paper)
+    reasons = reasons_to_set_apart(specimens, sentences)
     tests = [each for each in specimens if each not in reasons]
-
-    sizes = [
-        *stated_sizes(sentences_of(paper), roles_of(*(t for each in tests for t in each.cells)))
-    ]
-    for each in tests:
-        each.cells |= {size.title: size.value for size in sizes}
+    offered = [*offered_columns(tests, sentences)]
+    for column in offered:
+        for each, cell in zip(tests, column.cells, strict=True):
+            each.cells[column.title] = cell
 
     rows = _draft_rows(paper, tests, reasons)
     kept = rows[: len(tests)].loc[:, lambda frame: (frame != "").any()]
@@ -103,7 +102,11 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
     return Draft(
         rows,
         write_notes(
-            paper, used, (t for t in unused if t.roles & STRENGTHS and t.grid.name), unclear, sizes
+            paper,
+            used,
+            (t for t in unused if t.roles & STRENGTHS and t.grid.name),
+            unclear,
+            offered,
         ),
         [
             *_table_notices(used, unused, tests),

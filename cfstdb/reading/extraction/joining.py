@@ -71,11 +71,8 @@ def join_tables(tables: list[SpecimenTable]) -> list[Specimen]:
     """
     specimens: list[Specimen] = []
     by_key: dict[_Key, Specimen] = {}
-    spellings: dict[str, str] = {}
     for table in sorted(tables, key=lambda each: not _lists_specimens(each)):
-        titles = [spellings.setdefault(re.sub(r"\s", "", title), title) for title in table.columns]
-        rows = [dict(zip(titles, row.values(), strict=True)) for row in table.rows]
-        keys = _join_keys(table)
+        rows, keys = table.rows, _join_keys(table)
         known = _pair_by_place(table, [by_key.get(key) if key else None for key in keys], specimens)
         if _are_other_specimens(table, rows, known):
             known = [None] * len(rows)

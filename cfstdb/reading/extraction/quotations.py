@@ -8,9 +8,9 @@ from tabulate import tabulate
 
 from cfstdb.reading.extraction.grid import CHINESE, Paper
 from cfstdb.reading.extraction.header_titles import legible_part
+from cfstdb.reading.extraction.offered_columns import OfferedColumn
 from cfstdb.reading.extraction.sentences import CITATION, sentences_of
 from cfstdb.reading.extraction.specimen_tables import SpecimenTable
-from cfstdb.reading.extraction.stated_sizes import StatedSize
 from cfstdb.reading.headers import name_and_unit
 
 # A sentence must have the first pattern. Each other one that it has moves it up the list.
@@ -68,7 +68,7 @@ def write_notes(
     used: Iterable[SpecimenTable],
     left_out: Iterable[SpecimenTable],
     titles: Iterable[str],
-    sizes: Iterable[StatedSize],
+    offered: Iterable[OfferedColumn],
 ) -> str:
     """Return the notes as Markdown. Nothing is quoted twice.
 
@@ -77,14 +77,14 @@ def write_notes(
         used: The tables of the draft, whose footnotes are quoted.
         left_out: Tables of strengths that could not be joined, and are shown whole.
         titles: The headers whose symbols to look up.
-        sizes: Those that the draft took from the text.
+        offered: The columns that the draft took from the text.
     """
     footnotes = [f"{table.grid.name}: {note}" for table in used for note in table.grid.footnotes]
     in_footnotes = "".join(footnotes).replace(" ", "")
     sentences = [text for text in sentences_of(paper) if text.replace(" ", "") not in in_footnotes]
     sections = {
         "Footnotes": footnotes,
-        "Sizes taken from the text": [_around(s.sentence, s.sentence.find(s.value)) for s in sizes],
+        "Values taken from the text": [each.evidence for each in offered if each.evidence],
         "Notation": [line for title in titles for line in _definitions(title, sentences)],
         **{topic: _best_sentences(patterns, sentences) for topic, patterns in _TOPICS.items()},
     }

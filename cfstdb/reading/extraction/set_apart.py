@@ -23,17 +23,23 @@ _CITED_TESTS = re.compile(
 )
 _STRENGTH = re.compile(r"f[^ysu]\w*\W+MPa\W*")
 """Such as a misread fcu."""
-_EMPTY_TUBES = re.compile(r"\b(hollow|empty|unfilled|bare)\b(?!.*filled)|空钢管", re.IGNORECASE)
+_EMPTY = r"(?i:(?:hollow|empty|unfilled|bare)\b(?![^,;.]*filled)|空钢管)"
+_EMPTY_TUBES = re.compile(_EMPTY)
+# The letter in a label, as in `E = empty`, `H for hollow` or `hollow tubes (H)`.
+_CODE_FOR_EMPTY = re.compile(
+    rf"(?<![A-Za-z])([A-Z]{{1,2}})\W{{0,2}} ?(?:=|(?:stands )?for|denotes|refers to|代表|表示)"
+    rf" ?(?:the |an? )?{_EMPTY}|{_EMPTY}[a-z ]{{0,20}}\(([A-Z]{{1,2}})\)"
+)
 
 
-def reasons_to_set_apart(specimens: list[Specimen]) -> dict[Specimen, str]:
+def reasons_to_set_apart(specimens: list[Specimen], sentences: list[str]) -> dict[Specimen, str]:
     """Return why each row that `import` should not take is set apart.
 
     A rule that would leave no row is passed over: the paper is then a compilation, say, or its
     headers are not known.
     """
     reasons: dict[Specimen, str] = {}
-    for reason, applies in _rules(specimens, reasons):
+    for reason, applies in _rules(specimens, sentences, reasons):
         kept = [each for each in specimens if each not in reasons]
         if len(found := [*filter(applies, kept)]) < len(kept):
             reasons |= dict.fromkeys(found, reason)
@@ -41,13 +47,14 @@ def reasons_to_set_apart(specimens: list[Specimen]) -> dict[Specimen, str]:
 
 
 def _rules(
-    specimens: list[Specimen], reasons: dict[Specimen, str]
+    specimens: list[Specimen], sentences: list[str], reasons: dict[Specimen, str]
 ) -> Iterator[tuple[str, Callable[[Specimen], bool]]]:
     yield "other authors' test", is_cited
     yield "calculated, not tested", _is_calculated
     yield "no load in any table", lambda each: not each.has_load
     yield "no size in any table", lambda each: not each.has_size
-    yield "empty tube", _is_empty
+    codes = {"".join(code) for text in sentences for code in _CODE_FOR_EMPTY.findall(text)}
+    yield "empty tube", lambda each: _is_empty(each, codes)
     yield "in a table without labels", lambda each: LABEL not in each.tables[0].columns
     labels = ((each.cells.get(LABEL, ""), each) for each in specimens if each not in reasons)
     groups = Counter((label_stem(label), each.tables[0]) for label, each in labels)
@@ -90,11 +97,12 @@ def _is_calculated(specimen: Specimen) -> bool:
     return all(map(is_calculated, loads)) or origins == {"fem"}
 
 
-def _is_empty(specimen: Specimen) -> bool:
-    """Return True if a row has no concrete strength where others have, or a subheading says so."""
-    titles = {title for table in specimen.tables for title in table.columns}
+def _is_empty(specimen: Specimen, codes: set[str]) -> bool:
+    """Return True if a row has no concrete strength where others have, or is called empty."""
+    titles = {*specimen.cells, *(title for table in specimen.tables for title in table.columns)}
     unexplained = {t for t in titles if _STRENGTH.fullmatch(t) and not roles_of(t)}
     strengths = {title for title in titles if "fc_mpa" in roles_of(title)} or unexplained
     if any(specimen.cells.get(title, "").strip("0.") for title in strengths):
         return False
-    return bool(strengths or _EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))
+    is_coded = not codes.isdisjoint(re.findall("[A-Z]+", specimen.cells.get(LABEL, "")))
+    return is_coded or bool(strengths or _EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))

@@ -58,6 +58,7 @@ def specimen_tables(grids: list[Grid]) -> Iterator[SpecimenTable]:
     A grid with no header continues the one before it, if it has the same columns.
     """
     previous: Grid | None = None
+    spellings: dict[str, str] = {}
     for grid in map(_transpose_if_needed, grids):
         titles = printed_titles(grid.header, len(grid.rows[0]))
         is_bare = not grid.name and len(roles_of(*titles)) < 2 and not any(map(is_force, titles))
@@ -67,6 +68,7 @@ def specimen_tables(grids: list[Grid]) -> Iterator[SpecimenTable]:
         elif previous and _CONTINUED.fullmatch(grid.caption):
             grid = replace(grid, caption=previous.caption)
         previous = grid
+        titles = [spellings.setdefault(title.replace(" ", ""), title) for title in titles]
         titles, rows = _stack_halves(titles, grid.rows)
         if table := _specimen_table(grid, titles, rows):
             yield table

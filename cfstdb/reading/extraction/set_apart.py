@@ -28,7 +28,7 @@ _EMPTY_TUBES = re.compile(_EMPTY)
 # The letter in a label, as in `E = empty`, `H for hollow` or `hollow tubes (H)`.
 _CODE_FOR_EMPTY = re.compile(
     rf"(?<![A-Za-z])([A-Z]{{1,2}})\W{{0,2}} ?(?:=|(?:stands )?for|denotes|refers to|代表|表示)"
-    rf" ?(?:the |an? )?{_EMPTY}|{_EMPTY}[a-z ]{{0,20}}\(([A-Z]{{1,2}})\)"
+    rf" ?(?:the |an? )?{_EMPTY}|{_EMPTY}[a-z ]{{0,40}}\(([A-Z]{{1,2}})\)"
 )
 
 

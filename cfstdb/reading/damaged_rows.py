@@ -45,7 +45,7 @@ def _doubtful_header(title: str) -> Issue:
             reason = f"{title!r} stands beside other loads. It may not be the measured one."
             answer = read_as(title, "load_kn")
         case "fc_mpa":
-            reason = f"{title!r} may be the strength of any specimen, or be derived from a cube's."
+            reason = f"{title!r} may be of any concrete specimen, or a derived strength."
             answer = Answer("--column", (f"{title}=",), "SPECIMEN", _CONCRETE_SPECIMENS)
         case _:
             reason = f"The header {title!r} is marked as doubtful: retype it, or name it."

@@ -112,7 +112,7 @@ def extract(path: Path, pages: Collection[int] = ()) -> Draft:
             *_table_notices(used, unused, tests),
             *_set_apart_notices(reasons),
             *_scanned_page_notices(paper),
-            *_lacking_notices(kept),
+            *_lacking_notices(path, kept),
             *_footnote_notices(kept),
             *_doubtful_cell_notices(kept),
             *_question_notices(kept.assign(**{SET_APART: ""})),
@@ -233,12 +233,14 @@ def _set_apart_notices(reasons: dict[Specimen, str]) -> Iterator[str]:
         )
 
 
-def _lacking_notices(rows: pd.DataFrame) -> Iterator[str]:
+def _lacking_notices(path: Path, rows: pd.DataFrame) -> Iterator[str]:
     roles = roles_of(*map(str, rows))
     if "depth_mm" in roles and "width_mm" not in roles:
         roles.add("length_mm")  # beside a diameter, H is the height
     if lacking := [name for name, any_of in _NEEDED.items() if roles.isdisjoint(any_of)]:
         yield f"No header names {', '.join(lacking)}. The notes quote what the paper's text says."
+    if path.suffix.lower() == ".pdf" and not any(is_force(str(title)) for title in rows):
+        yield f"Does the paper have a table of loads that was not found? {CONVERT_IT}"
 
 
 def _footnote_notices(rows: pd.DataFrame) -> Iterator[str]:

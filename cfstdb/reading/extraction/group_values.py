@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from cfstdb.columns.fields import FIELDS, INPUTS, SIDES
 from cfstdb.reading.extraction.grid import mark_doubtful
@@ -12,10 +12,11 @@ from cfstdb.reading.number_parsing import is_blank
 from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.table_columns import TableColumn, is_printed_once
 
-_NEVER_BLANK = {
-    EFFECTIVE_LENGTH, SIZE, *(name for name in INPUTS if FIELDS[name].required),
+_REQUIRED = {EFFECTIVE_LENGTH, SIZE, *(name for name in INPUTS if FIELDS[name].required)}
+_NEVER_BLANK = _REQUIRED | {
     "fu_mpa", "es_mpa", "ec_mpa", "source", "section", "fc_type", "tube_material",
 }  # fmt: skip
+_LEAST_SHARE_BLANK = 0.25
 _LAST_PART = re.compile(r"[-_ ]?(?:\d+|[A-Za-z]+|\(\w+\))$")
 
 Columns = Mapping[str, list[str]]
@@ -35,7 +36,9 @@ def spread_group_values(columns: Columns) -> dict[str, list[str]]:
     for title, cells in columns.items():
         if roles_of(title) & needed and "" in cells and any(cells):
             printed_in, is_sure = _printing_rows(title, columns)
-            spread[title] = _fill(cells, printed_in, is_sure)
+            # A blank that matters little is better left than marked.
+            if all(is_sure) or roles_of(title) & _REQUIRED:
+                spread[title] = _fill(cells, printed_in, is_sure)
             if all(is_sure) and spread[title] != cells:
                 rows_by_blanks[_blanks(cells)] = printed_in
     for title, cells in columns.items():
@@ -73,19 +76,17 @@ def _printing_rows(title: str, columns: Columns) -> tuple[list[int], list[bool]]
             return printed_in, is_filled if cells[0] else all_sure
     if _starts_groups(cells):
         return _rows_above(cells), is_filled
-    if cells[0]:
-        # A replicate may have nothing but its label and its results.
-        inputs = [c for name, c in columns.items() if roles_of(name) & _NEVER_BLANK]
-        is_bare = [len(inputs) > 1 and not any(c[row] for c in inputs) for row in rows]
-        return [a if is_bare[row] else row for row, a in enumerate(_rows_above(cells))], all_sure
+    # A replicate may have nothing but its label and its results.
+    inputs = [other for name, other in columns.items() if roles_of(name) & _NEVER_BLANK]
+    is_bare = [len(inputs) > 1 and not any(other[row] for other in inputs) for row in rows]
+    if cells[0] and all(cells[row] or is_bare[row] for row in rows):
+        return _rows_above(cells), all_sure
     printed = [row for row in rows if cells[row]]
-    if any(
-        below - above == 1 and cells[above] == cells[below] for above, below in pairwise(printed)
-    ):
+    centred = printed * len(cells) if len(printed) == 1 else [*_centred_groups(printed)]
+    if len(centred) == len(cells):
+        return centred, all_sure
+    if cells.count("") < _LEAST_SHARE_BLANK * len(cells) and not is_concrete:
         return [*rows], all_sure
-    if printed_in := [*_centred_groups(printed)]:
-        if len(printed_in) == len(cells) or len(printed) == 1:
-            return (printed_in + printed[-1:] * len(cells))[: len(cells)], all_sure
     return [min(printed, key=lambda each: abs(each - row)) for row in rows], [False] * len(cells)
 
 

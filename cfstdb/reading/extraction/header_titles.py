@@ -27,6 +27,8 @@ SIZE_ROLES = (*SIDES, "length_mm", EFFECTIVE_LENGTH, SIZE)
 _GARBLED = re.compile(
     r"~.*!|[ðÞ]|\(cid:|\bf ?[80] ?c|\bf ?c ?[80](?![\d.])|^s ?(y|u|0\.2)\b|^[BDH] 3 [BDHt]\b"
 )
+WITH_A_CELL = re.compile(r"(kN|Pa|mm)\)? \d[\d.]{2,}$")
+"""A header into which a converter has put a cell of the first row."""
 _TWO_UNITS = re.compile(r"(?P<name>.+?),? \(?(?P<first>[^\s()]+)\)? \((?P<second>[^()]+)\)")
 _COLUMN_NUMBER = re.compile(r"(?<=[^/]) ?\(\d\d?\)$")
 _TYPESETTING = {
@@ -34,6 +36,7 @@ _TYPESETTING = {
     rf"(?<={CHINESE.pattern}) (?={CHINESE.pattern})": "",
     r"\b([kM]) (N|Pa)\b": r"\1\2",
     r"(?<=[a-z\d])(MPa|GPa|kN)$": r" (\1)",
+    r"^([DBHLt])mm$": r"\1 (mm)",
     r"(?<=[a-z]{3})\. (?=mm$)": ", ",
     r" ?\(\*+\)": "",
 }

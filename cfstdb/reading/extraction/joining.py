@@ -16,7 +16,7 @@ from cfstdb.reading.extraction.header_titles import (
     roles_of,
 )
 from cfstdb.reading.extraction.specimen_tables import MISREAD_DIGITS, SpecimenTable
-from cfstdb.reading.number_parsing import FOOTNOTE_MARKS
+from cfstdb.reading.number_parsing import FOOTNOTE_MARKS, is_blank
 from cfstdb.reading.sheets import DOUBT_MARK
 
 _Key = tuple[str, int]
@@ -30,7 +30,7 @@ _NOT_COMPARED = re.compile(rf"[\s+{FOOTNOTE_MARKS}]|(?<=\d)\.(?!\d)")
 @dataclass(eq=False)
 class Specimen:
     cells: dict[str, str] = field(default_factory=dict)
-    """By header. None is blank."""
+    """By header. None is empty."""
     tables: list[SpecimenTable] = field(default_factory=list)
 
     @property
@@ -46,9 +46,9 @@ class Specimen:
         self.tables.append(table)
         for title, text in cells.items():
             held = self.cells.get(title, "")
-            if not text or text == held:
+            if not text or text == held or (held and is_blank(text)):
                 continue
-            if not held or (title == LABEL and DOUBT_MARK in text):
+            if is_blank(held) or (title == LABEL and DOUBT_MARK in text):
                 self.cells[title] = text
             elif title == LABEL:
                 is_same = re.findall(r"\d+", held) == re.findall(r"\d+", text)
@@ -178,7 +178,9 @@ def _with_rivals(
     for title in rows[0]:
         agreements = _agreements([title], rows, known)
         is_rival = agreements.count(False) > max(1, len(agreements) / 2)
-        titles.append(f"{table.grid.name or 'Other table'}: {title}" if is_rival else title)
+        rival = f"{table.grid.name or 'Other table'}: {title}"
+        rival = mark_doubtful(rival) if roles_of(title) else rival
+        titles.append(rival if is_rival else title)
     return [dict(zip(titles, row.values(), strict=True)) for row in rows]
 
 

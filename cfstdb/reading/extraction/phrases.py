@@ -27,6 +27,9 @@ _MINUS_WIDTH = (0.2, 1.1)
 _MINUS_REACH = 0.35
 
 _MONOSPACED_FONT = re.compile(r"courier|mono", re.IGNORECASE)
+_DECIMALS = re.compile(r"\.\d")
+"""Chinese type leaves a space before the point."""
+_ENDS_IN_DECIMALS = re.compile(r"^[\d×. ]*\d\.\d\d?$")
 _WORD_FOR_TABLE = re.compile(r"table|表", re.IGNORECASE)
 
 
@@ -171,9 +174,12 @@ def _join_phrases(line: Line) -> Iterator[Phrase]:
     phrase = line[0]
     for word in line[1:]:
         gap = (word.left - phrase.right) / phrase.size
+        is_decimals = phrase.text[-1].isdigit() and _DECIMALS.match(word.text)
+        is_spaced = gap > _WORD_SPACE and not is_decimals
         is_table_number = _WORD_FOR_TABLE.fullmatch(phrase.text) and word.text[0].isdigit()
-        if gap <= phrase.widest_space or is_table_number:
-            phrase = phrase.followed_by(word, " " * (gap > _WORD_SPACE) + word.text)
+        is_next_number = _ENDS_IN_DECIMALS.search(phrase.text) and word.text[0].isdigit()
+        if (gap <= phrase.widest_space and not (is_spaced and is_next_number)) or is_table_number:
+            phrase = phrase.followed_by(word, " " * is_spaced + word.text)
         else:
             yield phrase
             phrase = word

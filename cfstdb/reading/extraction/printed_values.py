@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from statistics import median
 
 from cfstdb.reading.extraction.grid import IN_SECOND_UNIT, holds_numbers, mark_doubtful
-from cfstdb.reading.extraction.header_titles import in_first_unit, is_measured, roles_of
-from cfstdb.reading.headers import name_and_unit, parse_headers
+from cfstdb.reading.extraction.header_titles import (
+    WITH_A_CELL,
+    in_first_unit,
+    is_measured,
+    roles_of,
+)
+from cfstdb.reading.headers import name_and_unit, parse_header, parse_headers
 from cfstdb.reading.number_parsing import is_blank
 from cfstdb.reading.sheets import raised
+from cfstdb.reading.table_columns import TableColumn
 
 Column = tuple[str, list[str]]
 
@@ -35,6 +41,8 @@ def readable_columns(title: str, cells: list[str]) -> Iterator[Column]:
     """Yield a column as `import` reads it. One of sections such as `CHS 114 × 3` becomes several."""
     if name := in_first_unit(title):
         yield name, [IN_SECOND_UNIT.sub("", cell) for cell in cells]
+    elif WITH_A_CELL.search(title):
+        yield title.rpartition(" ")[0], [mark_doubtful(cells[0]), *cells[1:]]
     elif scaled := _SCALED_UNIT.fullmatch(title):
         power = f"×10{raised(scaled[2])}"
         yield f"{scaled[1]} ({scaled[3]})", [c + power * holds_numbers(c) for c in cells]
@@ -78,17 +86,41 @@ def _split_sections(title: str, cells: list[str]) -> list[Column]:
 
 def mark_misread_numbers(title: str, cells: list[str]) -> list[str]:
     """Return a column of measures with dashes as blanks, and marks on what looks misread."""
-    cells = ["" if is_blank(cell) else cell for cell in cells]
+    # Among concrete strengths, a dash says that a tube was empty.
+    is_concrete = "fc_mpa" in roles_of(title)
+    cells = ["" if is_blank(cell) and not is_concrete else cell for cell in cells]
     if not is_measured(title):
         return cells
     cells = [_FLAT_FOOTNOTE.sub(lambda mark: raised(mark[0].strip()), cell) for cell in cells]
-    given = [*filter(None, cells)]
-    if sum(map(holds_numbers, given)) < _LEAST_NUMERIC_SHARE * len(given):
+    given = [cell for cell in cells if not is_blank(cell)]
+    if sum(holds_numbers(cell) or cell[0].isdigit() for cell in given) < _LEAST_NUMERIC_SHARE * len(
+        given
+    ):
         return cells
     may_vary_widely = not roles_of(title).isdisjoint(("e_top_mm", "deflection_at_peak_mm"))
     doubtful = {cell for cell in given if not holds_numbers(cell)}
     doubtful |= set() if may_vary_widely else _without_their_point(given)
     return [mark_doubtful(cell) if cell in doubtful else cell for cell in cells]
+
+
+def mark_shifted_rows(columns: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Mark the measures of a row that is far shorter than wide, as when its cells have shifted."""
+    in_mm = {
+        h.role: cells for t, cells in columns.items() if (h := parse_header(t)) and h.unit == "mm"
+    }
+    sides, lengths = in_mm.get("diameter_mm") or in_mm.get("width_mm"), in_mm.get("length_mm")
+    if not (sides and lengths):
+        return columns
+    is_shifted = TableColumn("", "", [*lengths]).numbers < TableColumn("", "", [*sides]).numbers / 2
+    return {
+        title: [
+            mark_doubtful(c) if c and is_bad else c
+            for c, is_bad in zip(cells, is_shifted, strict=True)
+        ]
+        if is_measured(title)
+        else cells
+        for title, cells in columns.items()
+    }
 
 
 def _without_their_point(cells: list[str]) -> set[str]:

@@ -55,7 +55,8 @@ def unsure_titles(specimens: list[Specimen], paper: Paper) -> Iterator[str]:
     """Yield the headers that `import` would read, though the paper may mean something else.
 
     A plain `Nu` beside another load may be the calculated one. Where a paper is Chinese or speaks
-    of cubes, a plain `fc` is often an axial strength that was derived from them.
+    of cubes, a plain `fc` is often an axial strength that was derived from them. An `fcu` that
+    stands in another table than an `fc` may be a result, such as the confined strength.
     """
     speaks_of_cubes = any(
         CHINESE.search(text) or _CUBES_OR_PRISMS.search(text) for text in paper.paragraphs
@@ -69,5 +70,9 @@ def unsure_titles(specimens: list[Specimen], paper: Paper) -> Iterator[str]:
         is_stated = any(h.implies for h in strengths.values()) or "fc_type" in {
             h.role for h in headers.values()
         }
+        if len(strengths) > 1 and not any(
+            strengths.keys() <= table.columns.keys() for table in specimen.tables
+        ):
+            yield from (title for title, header in strengths.items() if header.implies)
         if speaks_of_cubes and not is_stated:
             yield from (title for title, header in strengths.items() if not header.leaves_open)

@@ -9,6 +9,8 @@ from cfstdb.reading.extraction.header_titles import LABEL, NOTES, is_force, is_m
 from cfstdb.reading.extraction.joining import Specimen
 from cfstdb.reading.extraction.rival_columns import is_calculated, is_headed_as_measured
 from cfstdb.reading.harmless import is_prediction
+from cfstdb.reading.number_parsing import is_blank
+from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.telling_words import statements_in
 
 _OWN_WORK = re.compile(
@@ -53,6 +55,7 @@ def _rules(
     yield "calculated, not tested", _is_calculated
     yield "no load in any table", lambda each: not each.has_load
     yield "no size in any table", lambda each: not each.has_size
+    yield "no wall in any table", lambda each: "thickness_mm" not in roles_of(*each.cells)
     codes = {"".join(code) for text in sentences for code in _CODE_FOR_EMPTY.findall(text)}
     yield "empty tube", lambda each: _is_empty(each, codes)
     yield "in a table without labels", lambda each: LABEL not in each.tables[0].columns
@@ -102,7 +105,9 @@ def _is_empty(specimen: Specimen, codes: set[str]) -> bool:
     titles = {*specimen.cells, *(title for table in specimen.tables for title in table.columns)}
     unexplained = {t for t in titles if _STRENGTH.fullmatch(t) and not roles_of(t)}
     strengths = {title for title in titles if "fc_mpa" in roles_of(title)} or unexplained
-    if any(specimen.cells.get(title, "").strip("0.") for title in strengths):
+    printed = [text for title in strengths if not is_blank(text := specimen.cells.get(title, ""))]
+    if any(text.strip("0.") and DOUBT_MARK not in text for text in printed):
         return False
+    has_none = bool(strengths) and not any(DOUBT_MARK in text for text in printed)
     is_coded = not codes.isdisjoint(re.findall("[A-Z]+", specimen.cells.get(LABEL, "")))
-    return is_coded or bool(strengths or _EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))
+    return has_none or is_coded or bool(_EMPTY_TUBES.search(specimen.cells.get(NOTES, "")))

@@ -15,7 +15,13 @@ from cfstdb.reading.extraction.header_titles import (
     printed_titles,
     roles_of,
 )
-from cfstdb.reading.extraction.printed_values import Column, mark_misread_numbers, readable_columns
+from cfstdb.reading.extraction.printed_values import (
+    Column,
+    mark_misread_numbers,
+    mark_shifted_rows,
+    readable_columns,
+)
+from cfstdb.reading.header_lines import is_only_unit
 from cfstdb.reading.sheets import DOUBT_MARK, Row, Sheet, as_text
 from cfstdb.reading.table_columns import without_dittos, written_columns
 from cfstdb.reading.tables import is_statistic, table_under
@@ -127,12 +133,13 @@ def _specimen_table(grid: Grid, titles: list[str], rows: list[list[str]]) -> Spe
             for row in range(len(cells)) if is_measured(title) else ():
                 if _REMARK.fullmatch(cells[row]):
                     notes[row], cells[row] = f"{notes[row]} {cells[row]}".strip(), ""
-            is_taken = title in (*columns, LABEL)
-            columns[f"{title} (column {place})" if is_taken else title or f"column {place}"] = cells
+            is_unclear = title in (*columns, LABEL, "") or is_only_unit(title)
+            columns[f"column {place} {title}".strip() if is_unclear else title] = cells
     columns = {
         title: cells if title == LABEL else mark_misread_numbers(title, cells)
         for title, cells in spread_group_values(columns).items()
     }
+    columns = mark_shifted_rows(columns)
     columns[f"{NOTES} (subheading)" if NOTES in columns else NOTES] = notes
     return SpecimenTable(grid, {title: cells for title, cells in columns.items() if any(cells)})
 

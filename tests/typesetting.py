@@ -1,7 +1,11 @@
 """Typesetting synthetic papers in the manner of journals. None of their rows is a real specimen."""
 
+from pathlib import Path
+
+import reportlab
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph
 
@@ -12,7 +16,17 @@ PROSE = (
     "heights. Table 2 shows that the stubs with 4 mm walls carried 1500 kN, which is 1.2 times "
     "the sum of the strengths of their parts, as others have found before. "
 )
+FONTS = Path(reportlab.__file__).with_name("fonts")
 LEFT, RIGHT, GUTTER = 45, 550, 297
+
+
+def symbol_font(name):
+    """Register a font that has a publisher's name, and the Latin codes that its signs stand at."""
+    face = pdfmetrics.EmbeddedType1Face(*(f"{FONTS}/DarkGardenMK.{end}" for end in ("afm", "pfb")))
+    face.name = name
+    pdfmetrics.registerTypeFace(face)
+    pdfmetrics.registerFont(pdfmetrics.Font(name, name, "WinAnsiEncoding"))
+    return name
 
 
 class Paper:
@@ -34,6 +48,15 @@ class Paper:
             self.canvas.setFont(self.font, points)
             self.canvas.drawString(x, A4[1] - y - drop, run)
             x += width
+
+    def mixed_text(self, x, y, runs):
+        """A run is text in the paper's font, or (text, font)."""
+        line = self.canvas.beginText(x, A4[1] - y)
+        for run in runs:
+            text, font = run if isinstance(run, tuple) else (run, self.font)
+            line.setFont(font, self.size)
+            line.textOut(text)
+        self.canvas.drawText(line)
 
     def prose(self, left, right, top, repeats=3):
         style = ParagraphStyle("body", fontName=self.font, fontSize=9.5, leading=11.3, alignment=4)

@@ -1,9 +1,19 @@
 """`extract` on synthetic papers, typeset with the traits of real journals."""
 
-import pandas as pd
 import pytest
 from PIL import Image
-from typesetting import DOI, GUTTER, LEFT, LOADS, RIGHT, SIZES, TITLE, Paper, two_column_paper
+from typesetting import (
+    DOI,
+    GUTTER,
+    LEFT,
+    LOADS,
+    RIGHT,
+    SIZES,
+    TITLE,
+    Paper,
+    symbol_font,
+    two_column_paper,
+)
 
 from cfstdb.reading import read_file
 from cfstdb.reading.extraction import drafts
@@ -11,20 +21,6 @@ from cfstdb.reading.extraction import drafts
 HEADER = ["Specimen", "D (mm)", "t (mm)", "L (mm)", "f_y| (MPa)", "f_c| (MPa)"]
 TITLES = ["label", "D (mm)", "t (mm)", "L (mm)", "fy (MPa)", "fc (MPa)"]
 WIDE = range(LEFT + 30, RIGHT, 80)
-
-
-@pytest.fixture
-def extract(cli, tmp_path):
-    """The draft of a file as text; `attrs["message"]` is what the command said."""
-
-    def run(path, *options, input=None):
-        draft = tmp_path / "draft.csv"
-        message = cli("extract", path, "--to", draft, *options, input=input).stderr
-        rows = pd.read_csv(draft, dtype=str, keep_default_na=False)
-        rows.attrs["message"] = message
-        return rows
-
-    return run
 
 
 @pytest.fixture
@@ -117,8 +113,9 @@ def test_bands_tell_the_tubes_and_the_loads_apart(extract, paper):
         ["B", "240", "3", "114", "2", "2421", "2300"],
     ]
     paper.table(range(45, 500, 60), 75, [bands, header, *rows], "centre")
-    assert list(extract(saved(paper)))[:7] == [
+    assert list(extract(saved(paper)))[:8] == [
         "label",
+        "set_apart",
         "Outer tube D (mm)",
         "Outer tube t (mm)",
         "Inner tube D (mm)",
@@ -159,7 +156,7 @@ def test_what_is_garbled_or_doubtful_is_marked_and_not_imported(extract, paper, 
     ]
     paper.table(WIDE, 215, [["Specimen", "N_u| (kN)", "t (mm)"], *loads])
     draft = extract(saved(paper))
-    assert list(draft)[4:6] == ["fy ~MPa! ??", "f 8c (MPa) ??"]
+    assert list(draft)[5:7] == ["fy ~MPa! ??", "f 8c (MPa) ??"]
     assert draft["label"].tolist() == ["Sl ??", "S2", "S3", "S4"]
     assert draft["t (mm)"].tolist() == ["3.60", "4.50", "5.O0 ??", "4.00 ?? 4.8"]
     assert draft["e (mm)"].tolist() == ["20", "20 ??", "40", "40 ??"]
@@ -201,7 +198,7 @@ def test_two_series_that_are_both_numbered_from_one_stay_apart(extract, paper):
     assert extract(saved(paper))["D (mm)"].tolist() == [row[1] for row in SIZES]
 
 
-def test_a_table_of_materials_is_named_but_not_joined(extract, paper):
+def test_a_table_of_materials_that_fits_few_tubes_is_named_but_not_joined(extract, paper):
     paper.text(LEFT, 60, "Table 1. Steel.")
     steel = [
         ["Steel", "t (mm)", "f_y| (MPa)", "E_s| (GPa)"],
@@ -214,7 +211,7 @@ def test_a_table_of_materials_is_named_but_not_joined(extract, paper):
     rows = extract(saved(paper))
     assert len(rows) == 4
     assert "Left out Table 1 on page 1 (Steel)" in rows.attrs["message"]
-    assert "not ordinary (stainless)" in rows.attrs["message"]
+    assert "suggests stainless" in rows.attrs["message"]
 
 
 def test_a_scan_a_damaged_file_and_a_paper_without_tables_are_explained(cli, paper, tmp_path):
@@ -289,6 +286,30 @@ def test_labels_that_differ_only_in_their_hyphens_stay_apart(paper):
     assert listings["load_kn"].tolist() == [914, 1950]
 
 
+def test_symbol_fonts_are_decoded_in_headers_and_in_the_doi(extract, paper):
+    greek = symbol_font("Universal-GreekwithMathPi")
+    paper.mixed_text(LEFT, 30, ["DOI: 10.0000/", ("~", greek), "SYN", ("!", greek), "2031"])
+    paper.text(LEFT, 60, "Table 1. Specimens.")
+    paper.table(WIDE, 75, [HEADER[:4], *SIZES])
+    unit = [" ", ("~", greek), "MPa", ("!", greek)]
+    paper.mixed_text(WIDE[4], 75, [("s", greek), "y", *unit])
+    paper.mixed_text(WIDE[5], 75, ["fc", *unit])
+    rows = extract(saved(paper))
+    assert list(rows)[5:7] == ["σy (MPa)", "fc (MPa)"]
+    assert set(rows["doi"]) == {"10.0000/(syn)2031"}
+
+
+def test_a_garbled_doi_is_left_out(extract, paper):
+    paper.text(LEFT, 30, "DOI: 10.0000/~SYN!2031")
+    paper.table(WIDE, 75, [HEADER, *SIZES])
+    assert "doi" not in extract(saved(paper))
+
+
+def test_the_small_print_under_a_table_is_quoted(extract, tmp_path):
+    extract(two_column_paper(tmp_path / "paper.pdf"))
+    assert "The jack leaked." in (tmp_path / "draft.notes.md").read_text()
+
+
 def test_a_web_page(extract, tmp_path):
     def row(cells, tag="td"):
         return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
@@ -307,7 +328,7 @@ def test_a_web_page(extract, tmp_path):
     assert rows[TITLES].to_numpy().tolist() == SIZES
     assert rows["Nu (kN)"].tolist() == ["914", "1950¹", "", ""]
     assert rows.loc[0, ["source", "title", "doi"]].tolist() == ["Ash 2031", TITLE, DOI]
-    assert "2 rows are in no table of loads" in rows.attrs["message"]
+    assert rows["set_apart"].tolist() == ["", "", "no load in any table", "no load in any table"]
 
 
 def test_text_pasted_on_standard_input(extract):

@@ -128,7 +128,12 @@ def _draft_rows(paper: Paper, tests: list[Specimen], reasons: dict[Specimen, str
     rows = rows.fillna("").loc[:, lambda frame: (frame != "").any()]
     rows = _with_shape_codes(rows, len(tests))
     is_spare = (rows[: len(tests)] == "").all()
-    rows = rows[sorted(rows, key=lambda t: (t != LABEL, is_spare[t], not is_measured(str(t))))]
+    rows = rows[
+        sorted(
+            map(str, rows),
+            key=lambda t: (t != LABEL, is_spare[t], not (is_measured(t) or DOUBT_MARK in t)),
+        )
+    ]
     rows.insert(int(LABEL in rows), SET_APART, [reasons.get(each, "") for each in specimens])
     return rows.rename(columns={t: mark_doubtful(t) for t in unsure_titles(tests, paper)})
 

@@ -162,10 +162,11 @@ def _are_other_specimens(
     agreements = _agreements(rows[0], rows, known)
     differs = 4 * agreements.count(False) > len(agreements)
     if not all(row.get(LABEL, "").isdigit() for row in rows):
-        repeats_loads = table.has_loads and all(each.has_load for each in matched)
-        repeats_sizes = not table.roles.isdisjoint(SIZE_ROLES) and all(m.has_size for m in matched)
-        is_same_layout = 2 * len(agreements) > (len(rows[0]) - 1) * len(matched)
-        return differs and is_same_layout and repeats_sizes and repeats_loads == table.has_loads
+        measures = {*filter(is_measured, table.columns)}
+        is_same_layout = all(
+            {*filter(is_measured, m.tables[0].columns)} == measures for m in matched
+        )
+        return differs and is_same_layout and not table.roles.isdisjoint(SIZE_ROLES)
     completes = all(len(m.tables[0]) == len(table) and not m.has_load for m in matched)
     return differs if agreements else not completes
 

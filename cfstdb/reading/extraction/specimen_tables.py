@@ -30,6 +30,7 @@ MISREAD_DIGITS = str.maketrans("lIO", "110")
 """What text recognition puts for 1 and 0."""
 
 _LIKE_A_LABEL = re.compile(r"(?!.*[a-z]{3})[A-Z][^×]*\d[^×]*")
+_LEADING_COLUMNS = 3
 _LEAST_SYMBOLS = 3
 _CONTINUED = re.compile(r"\W*(cont(inue)?d|续表?)\W*", re.IGNORECASE)
 _REMARK = re.compile(r"\(.*[a-z]{3}.*\)")
@@ -150,7 +151,7 @@ def _is_specimen(row: list[str]) -> bool:
 
 
 def _label_column(columns: list[Column]) -> Column | None:
-    """Return the column that names the rows: headed as a label, or else the first if it is text."""
+    """Return the column that names the rows: headed as a label, or else early and of text."""
 
     def merit(column: Column) -> tuple[int, bool]:
         cells = column[1]
@@ -161,7 +162,7 @@ def _label_column(columns: list[Column]) -> Column | None:
         if roles & {"section", "source"}:  # as `Shape` or `Ref.` over C1, C2
             is_unique = len(set(cells)) == len(cells)
             return is_unique and all(map(_LIKE_A_LABEL.fullmatch, cells))
-        return LABEL in roles or (place < 2 and not roles and merit(column)[1])
+        return LABEL in roles or (place < _LEADING_COLUMNS and not roles and merit(column)[1])
 
     rivals = [column for place, column in enumerate(columns) if is_rival(place, column)]
     best = max(rivals, key=lambda each: (*merit(each), LABEL in roles_of(each[0])), default=None)

@@ -42,8 +42,8 @@ def extract_command(file: Path, pages: set[int], path: Path) -> None:
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise click.UsageError("End the name of --to in .csv or .xlsx.")
     notes = path.with_suffix(".notes.md")
-    for output in filter(Path.exists, (path, notes)):
-        raise CfstError(f"{output} exists and may hold your work. Choose another name for --to.")
+    if taken := next(filter(Path.exists, (path, notes)), None):
+        raise CfstError(f"{taken} exists and may hold your work. Choose another name for --to.")
     with as_file(file) as paper:
         draft = extract(paper, pages)
     write_table(draft.rows, path)
@@ -52,5 +52,6 @@ def extract_command(file: Path, pages: set[int], path: Path) -> None:
         notify(notice)
     notify(
         f"Wrote {len(draft.rows):,} rows to {path}, and the paper's words on them to {notes}. "
-        f'Check both, then run `cfstdb import {path} --source "AUTHOR YEAR" --from-paper --dry-run`.'
+        f'Check both, then run `cfstdb import {path} --source "AUTHOR YEAR" --from-paper '
+        "--dry-run`."
     )

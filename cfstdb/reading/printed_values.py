@@ -2,12 +2,13 @@
 
 from cfstdb.columns import concrete
 from cfstdb.columns.rules import Flaw
-from cfstdb.reading.choices import states_specimen_size
+from cfstdb.reading.choices import specimen_shape, states_specimen_size
 from cfstdb.reading.column_mapping import ColumnMapping
 from cfstdb.reading.headers import CROSS_ECCENTRICITY
 from cfstdb.reading.options import ReadOptions
 from cfstdb.reading.specimens import Specimens
 from cfstdb.reading.values import Values
+from cfstdb.reading.vocabulary import words_of
 
 _ENDS = ["e_top_mm", "e_bottom_mm"]
 
@@ -20,6 +21,7 @@ def as_printed(
     rows.loc[values.rows[[*_ENDS, CROSS_ECCENTRICITY]].isna().all(axis="columns"), _ENDS] = None
     about_concrete = [
         options.defaults.get("fc_type", ""),
+        *(told for told in options.columns.values() if any(map(specimen_shape, words_of(told)))),
         *(mapped.title for mapped in mapping.read.get("fc_mpa", ())),
         *(text for mapped in mapping.read.get("fc_type", ()) for text in mapped.column.texts),
     ]

@@ -51,7 +51,8 @@ Specimens
 (MPa)</td><td rowspan="2">$N _ { \mathrm { e x p } } / \mathrm { k N }$</td></tr>
 <tr><td>D</td><td>t</td><td>L</td></tr>
 <tr><td>A1</td><td>$1 1 4$</td><td>3</td><td>400</td><td>350</td><td>40</td><td>$914^{a}$</td></tr>
-<tr><td>A2</td><td>168</td><td>4</td><td>500</td><td>355</td><td>52</td><td>1 950</td></tr></table>"""
+<tr><td>A2</td><td>168</td><td>4</td><td>500</td><td>355</td><td>52</td><td>1 950</td></tr>
+</table>"""
 DOCLING = r"""Table 1 Specimens
 Specimen | Sizes (mm) | Sizes (mm) | Sizes (mm) | f\_y (MPa) | f cu (MPa) | N exp (kN)
 Specimen | D | t | L | f\_y (MPa) | f cu (MPa) | N exp (kN)

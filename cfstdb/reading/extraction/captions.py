@@ -8,7 +8,8 @@ from cfstdb.reading.extraction.grid import CAPTION
 from cfstdb.reading.number_parsing import FOOTNOTE_MARKS
 
 _NOTE = re.compile(
-    rf"(?i:not(es?|ation)\b|where\b)|注|[{FOOTNOTE_MARKS}]|[a-h] ?[A-Z]|\(?[a-h\d]\)|[^ ]{{1,8}} ?[:=]"
+    rf"(?i:not(es?|ation)\b|where\b)|注|[{FOOTNOTE_MARKS}]|[a-h] ?[A-Z]|\(?[a-h\d]\)"
+    rf"|[^ ]{{1,8}} ?[:=]"
 )
 _NAME_AT_THE_END = re.compile(r"(.+?) ?(表 ?\d+)")
 _MOST_CAPTION_LINES = 3

@@ -19,11 +19,10 @@ _LABEL_RANGE = re.compile(r"(.*?)(\d+) ?(?:[~∼至–]|to) ?\1(\d+)")
 _NOMINAL_WALL_TOLERANCE = 0.1
 
 
-def add_materials(table: SpecimenTable, specimens: list[Specimen]) -> int:
+def add_materials(table: SpecimenTable, specimens: list[Specimen]) -> None:
     """Give each specimen what it lacks from the one row of `table` that is its own.
 
-    Returns:
-        How many specimens took something. None does unless most of those in need can.
+    None takes anything unless most of those in need can.
     """
     offered = table.roles & {*STRENGTHS, *SIZE_ROLES, "thickness_mm"}
     in_need = [each for each in specimens if offered - _roles_held(each.cells)]
@@ -36,8 +35,7 @@ def add_materials(table: SpecimenTable, specimens: list[Specimen]) -> int:
         if 2 * len(taken) > len(in_need):
             for specimen, cells in taken.items():
                 specimen.take(table, cells)
-            return len(taken)
-    return 0
+            return
 
 
 def _roles_held(cells: Row) -> set[str]:

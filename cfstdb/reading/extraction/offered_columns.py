@@ -1,4 +1,4 @@
-"""Columns for the sizes and loads that no table gives, but that follow from the paper.
+"""Columns for the sizes, shapes and loads that no table gives, but that follow from the paper.
 
 `import` asks about each, and reads none until the curator names it.
 """
@@ -59,6 +59,11 @@ def offered_columns(tests: list[Specimen], sentences: list[str]) -> Iterator[Off
         yield from _numbers_in_labels(tests, legends[0])
     if "load_kn" not in tabulated:
         yield from _loads_from_ratios(tests)
+    if SIZE in tabulated and "section" not in tabulated:
+        # The first letters of the labels often tell circles from squares.
+        codes = [re.split("[^A-Za-z]", each.cells.get(LABEL, ""))[0] for each in tests]
+        if len(set(codes)) > 1:
+            yield OfferedColumn("shape code", codes)
 
 
 def _stated_values(words: str, sentences: list[str]) -> dict[str, str]:

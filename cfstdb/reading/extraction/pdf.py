@@ -35,7 +35,7 @@ _MOST_SHARE_ACROSS = 0.5
 """Of the lines of a page in two columns, those that cross its middle."""
 _PARAGRAPH_GAP_EM = 1.9
 _SHORT_LINE_EM = 4
-CONVERT_IT = "Convert it to Markdown with MinerU, Docling or Marker, and extract from that."
+CONVERT_IT = "Convert the PDF to Markdown with MinerU, Docling or Marker, and extract from that."
 
 
 def read_pdf(path: Path, pages: Collection[int] = ()) -> Paper:

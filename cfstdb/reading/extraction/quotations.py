@@ -7,23 +7,28 @@ from itertools import islice
 from tabulate import tabulate
 
 from cfstdb.reading.extraction.grid import CHINESE, Paper
-from cfstdb.reading.extraction.header_titles import legible_part
+from cfstdb.reading.extraction.header_titles import legible_part, roles_of
+from cfstdb.reading.extraction.materials import STRENGTHS
 from cfstdb.reading.extraction.offered_columns import OfferedColumn
+from cfstdb.reading.extraction.rival_columns import may_be_test_load
 from cfstdb.reading.extraction.sentences import CITATION, sentences_of
 from cfstdb.reading.extraction.specimen_tables import SpecimenTable
-from cfstdb.reading.headers import name_and_unit
+from cfstdb.reading.header_lines import is_known_header
+from cfstdb.reading.headers import EFFECTIVE_LENGTH, name_and_unit
 
 # A sentence must have the first pattern. Each other one that it has moves it up the list.
 _TOPICS = {
     "Sizes and lengths": (
         r"\blength|(?<!mid-)height|\blong\b|L/[DB]|diameter|长度|高度|柱高|柱长|长径比|外径|直径",
         r"\d ?mm|\d ?m\b|times|倍|= ?\d",
-        r"(length|height|L/[DB]|\bL\b|长度|高度|柱高|柱长|长径比)[^.]{0,40}?(\d|times)|mm (long|high)",
+        r"(length|height|L/[DB]|\bL\b|长度|高度|柱高|柱长|长径比)[^.]{0,40}?(\d|times)"
+        r"|mm (long|high)",
         r"(\ball\b|\beach\b|\bsame\b)[^.]*\d|均为",
         r"effective|buckling length|计算长度",
     ),
     "Ends and loading": (
-        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|bearing plate|(testing|compression) machine|铰|刀口|端板|盖板|两端|压力机|试验机",
+        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|bearing plate"
+        r"|(testing|compression) machine|铰|刀口|端板|盖板|两端|压力机|试验机",
         r"\bpin(ned|s|-)|hinge|knife|spherical|\bball\b|fixed|铰|刀口",
         r"plate|板",
         r"\bw(as|ere)\b|试件|采用|加载",
@@ -35,19 +40,22 @@ _TOPICS = {
         r"\bdays?\b|cured|龄期|养护|\d ?d\b",
     ),
     "Steel": (
-        r"yield(ing)? (str|point)|coupon|seamless|cold[- ](form|roll)|hot[- ](finish|roll)|屈服强度|无缝|卷|直缝",
+        r"yield(ing)? (str|point)|coupon|seamless|cold[- ](form|roll)|hot[- ](finish|roll)"
+        r"|屈服强度|无缝|卷|直缝",
         r"\d ?(MPa|N/mm)",
         r"seam|cold|hot|weld|缝|焊",
         r"\bw(as|ere)\b|试件|采用",
     ),
     "The meaning of the ultimate load": (
-        r"(ultimate|peak|maximum|failure) (\w+ )?(load|strength|capacity)|极限(荷载|承载力)|峰值荷载",
+        r"(ultimate|peak|maximum|failure) (\w+ )?(load|strength|capacity)|极限(荷载|承载力)"
+        r"|峰值荷载",
         r"defin|taken as|regarded|refers|定义|取|作为",
         r"strain|shortening|first peak|descending|应变|下降段",
         r"terminat|stopped|until|停止",
     ),
     "Labels and empty tubes": (
-        r"hollow (steel )?(tube|col|spec)|unfilled|empty|bare steel|label|designat|nam(ed|ing)|空钢管|编号",
+        r"hollow (steel )?(tube|col|spec)|unfilled|empty|bare steel|label|designat|nam(ed"
+        r"|ing)|空钢管|编号",
         r"letter|denot|stands for|refers|代表|表示",
         r"specimen|试件",
     ),
@@ -65,23 +73,22 @@ _LONGEST_QUOTATION = 400
 
 def write_notes(
     paper: Paper,
-    used: Iterable[SpecimenTable],
+    used: Sequence[SpecimenTable],
     left_out: Iterable[SpecimenTable],
-    titles: Iterable[str],
     offered: Iterable[OfferedColumn],
 ) -> str:
     """Return the notes as Markdown. Nothing is quoted twice.
 
     Args:
         paper: Whose words they are.
-        used: The tables of the draft, whose footnotes are quoted.
-        left_out: Tables of strengths that could not be joined, and are shown whole.
-        titles: The headers whose symbols to look up.
+        used: The tables of the draft, whose footnotes are quoted and symbols looked up.
+        left_out: The others. Those that give strengths are shown whole.
         offered: The columns that the draft took from the text.
     """
     footnotes = [f"{table.grid.name}: {note}" for table in used for note in table.grid.footnotes]
     in_footnotes = "".join(footnotes).replace(" ", "")
     sentences = [text for text in sentences_of(paper) if text.replace(" ", "") not in in_footnotes]
+    titles = dict.fromkeys(t for table in used for t in table.columns if _needs_explaining(t))
     sections = {
         "Footnotes": footnotes,
         "Values taken from the text": [each.evidence for each in offered if each.evidence],
@@ -94,11 +101,16 @@ def write_notes(
         if new := [f"- {line}" for line in dict.fromkeys(lines) if line not in quoted]:
             blocks += [f"## {heading}", "\n".join(new)]
         quoted.update(lines)
-    for table in left_out:
+    for table in (each for each in left_out if each.roles & STRENGTHS):
         shown = tabulate(table.columns, "keys", "pipe", disable_numparse=True)
         blocks += [f"## Not joined: {table.grid.name} {table.grid.caption}", shown]
         blocks += table.grid.footnotes
     return "\n\n".join(blocks) + "\n"
+
+
+def _needs_explaining(title: str) -> bool:
+    is_open = not roles_of(title).isdisjoint(("fc_mpa", "length_mm", EFFECTIVE_LENGTH))
+    return is_open or may_be_test_load(title) or not is_known_header(title)
 
 
 def _best_sentences(patterns: Sequence[str], sentences: list[str]) -> list[str]:

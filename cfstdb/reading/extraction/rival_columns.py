@@ -27,6 +27,11 @@ def is_calculated(title: str) -> bool:
     return is_simulated or is_prediction(name_and_unit(legible_part(title))[0])
 
 
+def may_be_test_load(title: str) -> bool:
+    """Return True for the header of a load that it does not call calculated."""
+    return is_force(title) and not is_calculated(title)
+
+
 def merge_repeated_columns(specimens: list[Specimen]) -> None:
     """Make one column of two that different tables head differently, and fill alike."""
     titles = dict.fromkeys(title for each in specimens for title in each.cells if title != LABEL)
@@ -63,7 +68,7 @@ def unsure_titles(specimens: list[Specimen], paper: Paper) -> Iterator[str]:
     )
     for specimen in specimens:
         headers = {title: h for title in specimen.cells if (h := parse_header(title))}
-        loads = [t for t in specimen.cells if is_force(t) and not is_calculated(t)]
+        loads = [*filter(may_be_test_load, specimen.cells)]
         if len(loads) > 1 and not any(map(is_headed_as_measured, loads)):
             yield from (title for title in loads if title in headers)
         strengths = {title: h for title, h in headers.items() if h.role == "fc_mpa"}

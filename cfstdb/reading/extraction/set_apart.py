@@ -14,13 +14,15 @@ from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.telling_words import statements_in
 
 _OWN_WORK = re.compile(
-    r"(this|pres(ent|\.)|current) (study|paper|work|research|test)|authors?\b(?!['’])|本文|本次|笔者|作者",
+    r"(this|pres(ent|\.)|current) (study|paper|work|research|test)|authors?\b(?!['’])|本文"
+    r"|本次|笔者|作者",
     re.IGNORECASE,
 )
 _OTHER_AUTHORS = re.compile(r"other (research|author|investigat|stud)|其他|他人", re.IGNORECASE)
 _CITED_TESTS = re.compile(
     r"literature|published|collected|database|(previous|existing) (test|exp|stud)|文献|文 ?\[\d"
-    r"|(test|experiment|specimen|column|data|result)\w* (\w+ )?(by|of|from|in) .{0,30}(\[\d|et al|\(\d{4})",
+    r"|(test|experiment|specimen|column|data|result)\w* (\w+ )?(by|of|from|in) .{0,30}(\[\d"
+    r"|et al|\(\d{4})",
     re.IGNORECASE,
 )
 _STRENGTH = re.compile(r"f[^ysu]\w*\W+MPa\W*")

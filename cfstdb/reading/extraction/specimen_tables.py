@@ -15,7 +15,7 @@ from cfstdb.reading.extraction.header_titles import (
     printed_titles,
     roles_of,
 )
-from cfstdb.reading.extraction.printed_values import (
+from cfstdb.reading.extraction.printed_numbers import (
     Column,
     mark_misread_numbers,
     mark_shifted_rows,

@@ -38,7 +38,7 @@ _LEAST_NUMERIC_SHARE = 0.6
 
 
 def readable_columns(title: str, cells: list[str]) -> Iterator[Column]:
-    """Yield a column as `import` reads it. One of sections such as `CHS 114 × 3` becomes several."""
+    """Yield a column as `import` reads it. Sections such as `CHS 114 × 3` become several."""
     if name := in_first_unit(title):
         yield name, [IN_SECOND_UNIT.sub("", cell) for cell in cells]
     elif WITH_A_CELL.search(title):

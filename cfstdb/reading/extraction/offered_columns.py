@@ -91,7 +91,7 @@ def _loads_from_ratios(tests: list[Specimen]) -> Iterator[OfferedColumn]:
     forces = {name_and_unit(title)[0]: title for title in titles if is_force(title)}
     for ratio in titles:
         over, _, under = ratio.partition("/")
-        if under in forces and "load_kn" in roles_of(over):
+        if [*forces] == [under] and "load_kn" in roles_of(over):
             factors = [
                 [parse_number(e.cells.get(t, "")) for t in (ratio, forces[under])] for e in tests
             ]

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from cfstdb.reading.extraction.grid import CHINESE, Paper
-from cfstdb.reading.extraction.header_titles import LABEL, is_force, is_measured, legible_part
+from cfstdb.reading.extraction.header_titles import (
+    LABEL,
+    is_force,
+    is_measured,
+    legible_part,
+    roles_of,
+)
 from cfstdb.reading.extraction.joining import Specimen, agree
 from cfstdb.reading.harmless import is_prediction
-from cfstdb.reading.headers import Rank, name_and_unit, parse_header
+from cfstdb.reading.headers import SIZE, Rank, name_and_unit, parse_header
 
 _CUBES_OR_PRISMS = re.compile(r"\b(cube|prism)s?\b", re.IGNORECASE)
 _LEAST_VALUES_TO_MERGE = 3
@@ -57,27 +63,34 @@ def merge_repeated_columns(specimens: list[Specimen]) -> None:
 
 
 def unsure_titles(specimens: list[Specimen], paper: Paper) -> Iterator[str]:
-    """Yield the headers that `import` would read, though the paper may mean something else.
-
-    A plain `Nu` beside another load may be the calculated one. Where a paper is Chinese or speaks
-    of cubes, a plain `fc` is often an axial strength that was derived from them. An `fcu` that
-    stands in another table than an `fc` may be a result, such as the confined strength.
-    """
+    """Yield the headers that `import` would read, though the paper may mean something else."""
     speaks_of_cubes = any(
         CHINESE.search(text) or _CUBES_OR_PRISMS.search(text) for text in paper.paragraphs
     )
     for specimen in specimens:
         headers = {title: h for title in specimen.cells if (h := parse_header(title))}
+        roles = {header.role for header in headers.values()}
+        # A plain Nu beside another load may be the calculated one.
         loads = [*filter(may_be_test_load, specimen.cells)]
         if len(loads) > 1 and not any(map(is_headed_as_measured, loads)):
             yield from (title for title in loads if title in headers)
+        # Where cubes were tested, as in China, a plain fc is often derived from them.
         strengths = {title: h for title, h in headers.items() if h.role == "fc_mpa"}
-        is_stated = any(h.implies for h in strengths.values()) or "fc_type" in {
-            h.role for h in headers.values()
-        }
-        if len(strengths) > 1 and not any(
-            strengths.keys() <= table.columns.keys() for table in specimen.tables
-        ):
-            yield from (title for title, header in strengths.items() if header.implies)
+        is_stated = any(header.implies for header in strengths.values()) or "fc_type" in roles
         if speaks_of_cubes and not is_stated:
             yield from (title for title, header in strengths.items() if not header.leaves_open)
+        # Beside `B or D`, a small d is that of a bar.
+        if SIZE in roles:
+            yield from (title for title in headers if name_and_unit(title)[0] == "d")
+        yield from _results_like_materials(specimen)
+
+
+def _results_like_materials(specimen: Specimen) -> Iterator[str]:
+    """Yield an `fcu`, `σu` or `Es` that stands apart from the materials: it may be the column's."""
+    label = specimen.cells.get(LABEL)
+    listing = [table for table in specimen.tables if label in table.columns.get(LABEL, ())]
+    for table in (each for each in listing if listing[1:] and "fy_mpa" not in each.roles):
+        others = {role for each in listing if each is not table for role in each.roles}
+        doubted = {"fu_mpa", "es_mpa"} if table.has_loads else set()
+        doubted |= {"fc_mpa"} & others
+        yield from (title for title in table.columns if roles_of(title) & doubted)

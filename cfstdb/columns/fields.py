@@ -303,6 +303,12 @@ _DECLARED = (
         default="whole", spellings="loaded on, load applied on",
     ),
     Field(
+        "length_between", "Length between",
+        "What length_mm is measured between; an effective length is between hinges. Blank is "
+        "unknown",
+        role=Role.ATTRIBUTE, table="loading_conditions", choices=("tube_ends", "hinges"),
+    ),
+    Field(
         "preloaded", "Preloaded", "The tube carried load before the concrete did",
         role=Role.ATTRIBUTE, table="loading_conditions", is_flag=True, default=False,
         spellings="preload",

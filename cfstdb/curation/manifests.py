@@ -53,6 +53,34 @@ class PublishedFile(_Strict):
     read: ReadOptions = ReadOptions()
     bibliography: Bibliography | None = None
     papers: tuple[NamedSource, ...] = ()
+    transcribed: str | None = None
+    """For a `Transcription`, its rows as CSV."""
+
+
+class Transcription(_Strict):
+    """The tests of one paper, as `papers/NAME.toml` beside a manifest holds them."""
+
+    source: str
+    citation: str
+    doi: str | None = None
+    rows: str
+    """CSV. A label comes twice where the paper gives two values for one test."""
+    every_row: dict[str, str] = Field(default_factory=dict)
+    """Values for the rows that leave these fields blank."""
+
+    def as_file(self, name: str) -> PublishedFile:
+        """Return it as a file of a collection.
+
+        Its listing keys follow from its rows alone, so they outlast a better citation or comment.
+        """
+        cited = self.model_dump(include={"source", "citation", "doi"}, exclude_none=True)
+        return PublishedFile(
+            name=name,
+            sha256=hashlib.sha256(self.rows.encode()).hexdigest(),
+            rows={"": len(self.rows.splitlines()) - 1},
+            read=ReadOptions(defaults=self.every_row | cited, decimal="point", from_paper=True),
+            transcribed=self.rows,
+        )
 
 
 class Erratum(_Strict):
@@ -96,7 +124,7 @@ class Manifest(_Strict):
     licence: str
     precedence: int
     """The lower number wins a conflict. Above 100, a collection only adds to those before it."""
-    files: tuple[PublishedFile, ...]
+    files: tuple[PublishedFile, ...] = ()
     errata: tuple[Erratum, ...] = ()
 
 
@@ -123,5 +151,12 @@ def load_manifests() -> dict[str, Manifest]:
             for erratum in tomllib.loads(file.read_text("utf-8"))["errata"]
         ]
         entries = tomllib.loads(path.read_text("utf-8"))
+        entries["files"] = [
+            *entries.get("files", ()),
+            *(
+                Transcription(**tomllib.loads(file.read_text("utf-8"))).as_file(file.name)
+                for file in sorted(path.parent.glob("papers/*.toml"))
+            ),
+        ]
         manifests.append(Manifest(name=path.parent.name, errata=tuple(errata), **entries))
     return {each.name: each for each in sorted(manifests, key=lambda each: each.precedence)}

@@ -14,7 +14,9 @@ from cfstdb.curation.matching.paper_matching import sources_named_alike
 from cfstdb.db import frames
 
 _LISTINGS = """
-SELECT v.* FROM v_listings v JOIN memberships m ON m.listing_id = v.listing_id
+SELECT v.*, CASE WHEN c.credit IS NULL THEN c.name || '/' || v.file ELSE c.name END AS held_from
+FROM v_listings v JOIN memberships m ON m.listing_id = v.listing_id
+JOIN collections c ON c.name = v.collection
 WHERE v.origin = 'test' AND v.specimen_id IS NOT NULL ORDER BY m.position
 """
 _SPECIMENS = """
@@ -87,8 +89,7 @@ class HeldTests:
         listings = self.listings[self.listings["specimen_id"] == specimen_id]
         if name in FIELDS and FIELDS[name].table != "sources":
             listings = listings[listings[name] == self.specimens[name][specimen_id]]
-        places = listings[["collection", "file"]].to_numpy()
-        return f"{places[0, 0]}/{places[0, 1]}" if len(places) and name in FIELDS else None
+        return next(iter(listings["held_from"]), None) if name in FIELDS else None
 
 
 def compare_with_paper(
@@ -117,7 +118,8 @@ def compare_with_paper(
     ]
     # A source that shares a test or two with the paper is another paper, which may cite it.
     share = is_reported.groupby(before.listings["source_id"]).mean()
-    same_paper = {*share.index[share >= 0.5], *sources_named_alike(paper, sources)}
+    named_alike = sources_named_alike(paper, sources) & set(share.index[share > 0])
+    same_paper = {*share.index[share >= 0.5], *named_alike, *paper["source_id"]}
     lacking = before.listings[before.listings["source_id"].isin(same_paper) & ~is_reported]
     rows += [
         {"status": Status.NOT_IN_PAPER, **_outline(before, specimen_id)}

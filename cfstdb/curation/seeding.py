@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import pandas as pd
@@ -24,13 +25,14 @@ from cfstdb.curation.manifests import (
     PublishedFile,
     load_manifests,
 )
+from cfstdb.curation.paper_import import paper_batch
 from cfstdb.curation.rebuild import rebuild
 from cfstdb.curation.store import Batch, store_batch, store_extras
 from cfstdb.curation.upgrading import ready_database, upgrade_if_outdated
 from cfstdb.db import frames, tables
 from cfstdb.errors import CfstError
 from cfstdb.reading.citations import normalise_doi
-from cfstdb.reading.formats.files import read_sheets
+from cfstdb.reading.formats.files import frame_sheet, read_sheets
 from cfstdb.reading.readings import read_tests
 from cfstdb.reading.sheets import Sheet
 from cfstdb.workspace import Workspace
@@ -103,8 +105,12 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
 
 def read_published(workspace: Workspace, manifest: Manifest, file: PublishedFile) -> Batch:
     """Fetch one file of a collection and read it as its manifest says, storing nothing."""
-    path = fetch_file(workspace, manifest.name, file)
-    sheets = read_sheets(path)
+    if file.transcribed is None:
+        path = fetch_file(workspace, manifest.name, file)
+        sheets, sha256 = read_sheets(path), pooch.file_hash(path)
+    else:
+        cells = pd.read_csv(StringIO(file.transcribed), dtype=str, keep_default_na=False)
+        sheets, sha256 = [frame_sheet(cells)], str(file.sha256)
     listings = read_tests(file.name, sheets, file.read).listings
     counts = {str(sheet): len(rows) for sheet, rows in listings.groupby("sheet")}
     if counts != file.rows:
@@ -118,8 +124,8 @@ def read_published(workspace: Workspace, manifest: Manifest, file: PublishedFile
             else listings["source"] == paper.listed_as
         )
         listings.loc[rows, ["source", "citation", "doi"]] = paper.source, paper.citation, paper.doi
-    sha256 = pooch.file_hash(path)
-    return Batch(manifest.name, file.name, sha256, listings, manifest.precedence, manifest.credit)
+    batch = Batch(manifest.name, file.name, sha256, listings, manifest.precedence, manifest.credit)
+    return paper_batch(batch, None) if file.read.from_paper else batch
 
 
 def _add_citations(listings: pd.DataFrame, sheets: list[Sheet], bibliography: Bibliography) -> None:
@@ -137,7 +143,7 @@ def _reader_hash(manifest: Manifest) -> str:
     """Return a hash of everything that could change the listings of a collection."""
     digest = hashlib.sha256(_reader_code() + manifest.model_dump_json(exclude={"errata"}).encode())
     for file in manifest.files:
-        if not file.urls:
+        if not file.urls and file.transcribed is None:
             digest.update((SEEDS_DIR / manifest.name / file.name).read_bytes())
     return digest.hexdigest()
 

@@ -119,13 +119,17 @@ def _add_what_papers_need() -> None:
     with op.batch_alter_table("specimens") as table:
         table.drop_constraint(op.f("ck_specimens_fc_type"), type_="check")
         table.create_check_constraint(op.f("ck_specimens_fc_type"), f"fc_type IN {_FC_TYPES}")
-    op.add_column("listings", sa.Column("load_definition", sa.Text()))
-    for name in ("test_results", "fem_runs"):
-        with op.batch_alter_table(name) as table:
-            table.add_column(sa.Column("load_definition", sa.Text()))
-            table.create_check_constraint(
-                op.f(f"ck_{name}_load_definition"), f"load_definition IN {_LOAD_DEFINITIONS}"
-            )
+    _add_choice("load_definition", _LOAD_DEFINITIONS, "test_results", "fem_runs")
+    _add_choice("length_between", ("tube_ends", "hinges"), "loading_conditions")
+
+
+def _add_choice(name: str, choices: tuple[str, ...], *table_names: str) -> None:
+    """Add a field to the listings, and with its constraint to these derived tables."""
+    op.add_column("listings", sa.Column(name, sa.Text()))
+    for table_name in table_names:
+        with op.batch_alter_table(table_name) as table:
+            table.add_column(sa.Column(name, sa.Text()))
+            table.create_check_constraint(op.f(f"ck_{table_name}_{name}"), f"{name} IN {choices}")
 
 
 def _add_flag(table_name: str, name: str) -> None:

@@ -52,14 +52,14 @@ def find_conflicts(
     found = [pd.DataFrame(columns=list(_TYPES)), *_conflicts(others, held, value_sources)]
     conflicts = pd.concat(found, ignore_index=True).fillna({"rule": "", "is_open": False})
     conflicts = conflicts.astype(_TYPES)
-    about = ["is_published", "is_founding", "source"]
+    about = ["is_published", "is_founding", "from_paper", "source"]
     chosen, other = (
         listings[about].loc[conflicts[end]].set_axis(conflicts.index) for end in ("chosen", "other")
     )
     # A sheet with no source is no evidence against a published collection.
     disputed = ~other["is_published"] & (other["source"].notna() | ~chosen["is_published"])
-    # No rule can tell which of two loads was measured.
-    disputed |= conflicts["field"] == "load_kn"
+    # No rule can tell which of two loads was measured, or which of a paper's two values is right.
+    disputed |= (conflicts["field"] == "load_kn") | (chosen["from_paper"] & other["from_paper"])
     by_order = np.where(other["is_founding"], BY_PRECEDENCE, EARLIER_STANDS)
     return conflicts.assign(
         rule=conflicts["rule"].mask(conflicts["rule"] == "", by_order),

@@ -55,7 +55,9 @@ class DecisionEffects:
     def yield_to_papers(self, sources: ValueSources, listings: pd.DataFrame) -> None:
         """Let the values that papers supply overrule errata, and corrections made before them."""
         for name, supplier in sources.items():
-            stamps = zip(supplier.index.tolist(), listings["stamp"].loc[supplier], strict=True)
+            stamps = zip(
+                supplier.index.tolist(), listings["ranking_stamp"].loc[supplier], strict=True
+            )
             self._printed_at |= {(primary, name): stamp for primary, stamp in stamps}
 
     def listing_corrections(self) -> list[PlacedDecision]:

@@ -50,7 +50,7 @@ class Judgements:
 
     Args:
         decisions: Placed on `listings`, weakest first.
-        listings: The usable ones, with `primary`.
+        listings: The usable ones, with `primary` and `ranking_stamp`.
         specimens: By primary.
         conflicts: Those of the specimens.
         checked_listings: The values that each listing with the evidence `checked` gives.
@@ -75,10 +75,11 @@ class Judgements:
             self._disputes[row["other"]].add((row["field"], _digest(*map(row.get, _DISPUTE))))
 
         self._checked: dict[int, Fingerprint] = {}
-        self._changed_since_check: dict[int, set[str]] = {}
+        self._lapsed: dict[int, tuple[str, set[str]]] = {}
         for position, given in _fingerprints(checked_listings).items():
             primary = self._primary_of[position]
-            self._note_check(primary, given, {name for name, _ in given - self._values[primary]})
+            changed = {name for name, _ in given - self._values[primary]}
+            self._note_check(primary, listings["ranking_stamp"][position], given, changed)
         self.unrecorded: list[tuple[int, int, str, str]] = []
         """Rows for `judged_values`. A judgement that has none is about today's values."""
         self.standing = [
@@ -109,10 +110,18 @@ class Judgements:
         """Return a message for each specimen that was checked, and no longer is."""
         messages = {
             primary: f"it was checked with another {_in_order(names)}"
-            for primary, names in self._changed_since_check.items()
+            for primary, (_, names) in self._lapsed.items()
             if primary not in self._checked
         }
         return pd.Series(messages, dtype=object)
+
+    def overruled_checks(self, corrected_at: Mapping[tuple[int, str | None], str]) -> set[int]:
+        """Return the specimens whose check has lapsed only because a curator corrected them."""
+        return {
+            primary
+            for primary, (stamp, names) in self._lapsed.items()
+            if all(corrected_at.get((primary, name), "") > stamp for name in names)
+        }
 
     def _acceptances(self, kind: str) -> list[PlacedDecision]:
         return [placed for placed in self.standing if placed.decision.field == kind]
@@ -129,7 +138,7 @@ class Judgements:
             for position, values in today.items():
                 changed = _changed_fields(decision.field, judged, values)
                 if decision.action == "verify":
-                    self._note_check(self._primary_of[position], judged, changed)
+                    self._note_check(self._primary_of[position], decision.stamp, judged, changed)
                 if not changed:
                     yield position
 
@@ -142,9 +151,9 @@ class Judgements:
             return self._values[primary] | {(kind, _digest(self._unexplained[primary]))}
         return self._values[primary]
 
-    def _note_check(self, primary: int, judged: Fingerprint, changed: set[str]) -> None:
+    def _note_check(self, primary: int, stamp: str, judged: Fingerprint, changed: set[str]) -> None:
         if changed:
-            self._changed_since_check[primary] = changed
+            self._lapsed[primary] = stamp, changed
         else:
             self._checked[primary] = judged | self._checked.get(primary, frozenset())
 

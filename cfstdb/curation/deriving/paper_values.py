@@ -31,12 +31,19 @@ def printed_values(papers: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def without_contradictions(printed: pd.DataFrame, papers: pd.DataFrame) -> pd.DataFrame:
+    """Blank each value on which two rows of one paper disagree, since it cannot be checked."""
+    tests = printed.groupby([papers["primary"], papers["import_id"]])
+    return printed.mask(tests.transform("nunique") > 1) if tests.ngroups < len(papers) else printed
+
+
 def paper_sources(printed: pd.DataFrame, listings: pd.DataFrame) -> ValueSources:
-    """Return the listing of a paper that supplies each field. Of two, the later one does."""
-    primary = listings["primary"][listings.loc[printed.index].sort_values("stamp").index]
+    """Return the listing of a paper that supplies each field: the first of the latest import."""
+    papers = listings.loc[printed.index]
+    primary = papers.sort_values("ranking_stamp", ascending=False, kind="stable")["primary"]
     suppliers = {name: primary[printed[name].notna()] for name in FIELDS}
     return {
-        name: pd.Series(rows.index, rows.to_numpy()).groupby(level=0).last()
+        name: pd.Series(rows.index, rows.to_numpy()).groupby(level=0).first()
         for name, rows in suppliers.items()
         if len(rows)
     }

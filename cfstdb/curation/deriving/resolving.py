@@ -4,7 +4,7 @@ Only a doubtful match compares specimens of two programmes. So the result for so
 those that such matches lead to, is the same as their part of the result for all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import chain
 
@@ -18,7 +18,12 @@ from cfstdb.curation.deriving import doubtful_matches, plausibility_checks, quar
 from cfstdb.curation.deriving.conflicts import BY_CORRECTION, BY_PAPER, find_conflicts
 from cfstdb.curation.deriving.decision_effects import DecisionEffects, apply_corrections
 from cfstdb.curation.deriving.judgements import CONFLICT, DOUBTFUL_MATCH, Judgements
-from cfstdb.curation.deriving.paper_values import paper_sources, printed_values
+from cfstdb.curation.deriving.paper_values import (
+    paper_sources,
+    printed_values,
+    without_contradictions,
+)
+from cfstdb.curation.deriving.plausibility_checks import LAPSED_CHECK
 from cfstdb.curation.deriving.value_selection import ENDS, choose_value_sources, gather_values
 from cfstdb.curation.placed_decisions import PlacedDecision
 
@@ -28,7 +33,7 @@ _FINDING = ["primary", "kind", "message"]
 @dataclass(frozen=True)
 class ChosenValues:
     listings: pd.DataFrame
-    """The usable ones, corrected, with `is_founding`."""
+    """The usable ones, corrected, with `is_founding` and `ranking_stamp`."""
     specimens: pd.DataFrame
     """Fields, derived quantities, `loading`, and the `problem` of a missing value."""
     conflicts: pd.DataFrame
@@ -83,7 +88,13 @@ def resolve_specimens(
         unchecked=unchecked,
     )
     specimens.loc[unchecked.index, "evidence"] = "checked"
-    findings = _collect_findings(specimens, usable, grouping_findings, judgements)
+    accepted = {
+        kind: set[int]().union(*judgements.accepted_specimens(kind))
+        for kind in plausibility_checks.KINDS
+    }
+    accepted[LAPSED_CHECK] |= judgements.overruled_checks(effects.correction_stamps())
+    lapsed = judgements.lapsed_checks()
+    findings = _collect_findings(specimens, usable, grouping_findings, lapsed, accepted)
     holding = findings[findings["quarantines"] & ~findings["accepted"]]
     specimens["quarantine"] = holding.groupby("primary")["message"].first()
 
@@ -102,7 +113,11 @@ def resolve_specimens(
 def choose_values(listings: pd.DataFrame, decisions: Sequence[PlacedDecision]) -> ChosenValues:
     """Choose each specimen's values from its listings and corrections, and find the conflicts."""
     layer = listings["layer"]
-    listings = listings.assign(is_founding=listings["primary"].map(layer) == layer)
+    listings = listings.assign(
+        is_founding=listings["primary"].map(layer) == layer,
+        # Whenever it was seeded, a published file comes before all that curators did.
+        ranking_stamp=listings["stamp"].mask(listings["is_published"], ""),
+    )
     effects = DecisionEffects(listings, decisions)
     corrected = apply_corrections(listings, effects.listing_corrections())
     usable = corrected.dropna(subset="primary").astype({"primary": int})
@@ -112,7 +127,9 @@ def choose_values(listings: pd.DataFrame, decisions: Sequence[PlacedDecision]) -
     )
     printed = papers = usable[usable["from_paper"]]
     if len(papers):
-        printed = printed_values(listings.loc[papers.index], specimens)
+        printed = without_contradictions(
+            printed_values(listings.loc[papers.index], specimens), papers
+        )
         of_papers = paper_sources(printed_values(papers, specimens), usable)
         for name, supplier in of_papers.items():
             value_sources[name] = supplier.combine_first(value_sources[name]).astype(int)
@@ -162,16 +179,20 @@ def _close_decided_conflicts(
     """
     corrected_at = effects.correction_stamps()
     chosen, other = (
-        listings[["stamp", "from_paper", "is_published"]].loc[conflicts[end]]
+        listings[["stamp", "ranking_stamp", "from_paper"]]
+        .loc[conflicts[end]]
+        .set_axis(conflicts.index)
         for end in ("chosen", "other")
     )
-    disputes = zip(conflicts["primary"], conflicts["field"], other["stamp"], strict=True)
+    # A correction also outranks a bundled paper that was seeded after it.
+    came_at = other["stamp"].mask(other["from_paper"], other["ranking_stamp"])
+    disputes = zip(conflicts["primary"], conflicts["field"], came_at, strict=True)
     is_corrected = np.array(
         [corrected_at.get((primary, name), "") > stamp for primary, name, stamp in disputes], bool
     )
-    is_outranked = chosen["from_paper"].to_numpy() & (
-        other["is_published"].to_numpy() | (other["stamp"].to_numpy() < chosen["stamp"].to_numpy())
-    )
+    is_earlier = other["ranking_stamp"] < chosen["ranking_stamp"]
+    is_compilation = (other["ranking_stamp"] == "") & ~other["from_paper"]
+    is_outranked = chosen["from_paper"] & (is_earlier | is_compilation)
     is_accepted = conflicts["other"].isin(judgements.accepted_listings(CONFLICT))
     return conflicts.assign(
         rule=conflicts["rule"].mask(is_outranked, BY_PAPER).mask(is_corrected, BY_CORRECTION),
@@ -197,13 +218,10 @@ def _collect_findings(
     specimens: pd.DataFrame,
     listings: pd.DataFrame,
     grouping_findings: pd.DataFrame,
-    judgements: Judgements,
+    lapsed_checks: "pd.Series[str]",
+    accepted: Mapping[str, Set[int]],
 ) -> pd.DataFrame:
     """Return `primary`, `kind`, `message`, `quarantines` and `accepted`, in the order of kinds."""
-    accepted = {
-        kind: set[int]().union(*judgements.accepted_specimens(kind))
-        for kind in plausibility_checks.KINDS
-    }
     messages: dict[str, dict[int, str]] = {kind: {} for kind in plausibility_checks.KINDS}
 
     def note(*found: quarantine.Found) -> None:
@@ -219,7 +237,7 @@ def _collect_findings(
         quarantine.find_impossible_loads(tests),
         plausibility_checks.check_specimens(tests),
         plausibility_checks.check_listings(listings),
-        iter([(plausibility_checks.LAPSED_CHECK, judgements.lapsed_checks())]),
+        iter([(LAPSED_CHECK, lapsed_checks)]),
     )
     note(
         quarantine.find_suspect_end_conditions(

@@ -27,6 +27,7 @@ FILLED_LATER = (
     "recycled_aggregate_ratio",
     "failure_mode",
     "load_definition",
+    "length_between",
     "strain_at_peak",
     "deflection_at_peak_mm",
 )

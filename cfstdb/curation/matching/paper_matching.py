@@ -58,7 +58,7 @@ def match_paper(paper: pd.DataFrame, held: pd.DataFrame, sources: pd.DataFrame) 
 
 
 def sources_named_alike(paper: pd.DataFrame, sources: pd.DataFrame) -> set[int]:
-    """Return the held sources with the paper's DOI, or with its first author and year."""
+    """Return the held sources with the paper's DOI, or with its year and a first author alike."""
     name, dois = paper["source"].iloc[0], {*map(normalise_doi, paper["doi"].dropna())} - {None}
     is_alike = [
         doi in dois or (year_in(other) == year_in(name) and same_first_author(name, other))

@@ -14,11 +14,11 @@ from cfstdb.curation.deriving.doubtful_matches import COMPARED, CORRECTED_TWIN, 
 from cfstdb.curation.deriving.plausibility_checks import GROUPING_KINDS
 from cfstdb.curation.deriving.resolving import resolve_specimens
 from cfstdb.curation.log import VALUE_ACTIONS, Decision
-from cfstdb.curation.matching.same_loads import load_margin_kn
 from cfstdb.curation.placed_decisions import read_placed_decisions
 from cfstdb.curation.record import Record
 from cfstdb.curation.resolved_tables import resolved_rows
 from cfstdb.curation.rule_versions import require_installed_rules
+from cfstdb.curation.same_loads import load_margin_kn
 from cfstdb.curation.selection import rows_with_ids
 from cfstdb.db import frames, tables
 from cfstdb.db.syncing import sync_tables

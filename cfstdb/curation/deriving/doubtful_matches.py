@@ -7,7 +7,7 @@ import pandas as pd
 
 from cfstdb.columns.fields import FIELDS, INPUTS
 from cfstdb.curation.deriving.value_selection import agree
-from cfstdb.curation.matching.same_loads import load_margin_kn
+from cfstdb.curation.same_loads import load_margin_kn
 
 CORRECTED_TWIN = "corrected_twin"
 CORRECTED_TWIN_MEANING = "A correction has made the load and all inputs equal those of another test"

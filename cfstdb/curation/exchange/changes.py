@@ -128,10 +128,14 @@ class Changes:
 
     def text(self) -> str:
         entries = [entry.model_dump(mode="json", exclude_defaults=True) for entry in self.entries]
-        content: dict[str, Any] = {"entries": entries}
+        document: dict[str, Any] = {
+            "format": FORMAT,
+            "sha256": _checksum(entries),
+            "entries": entries,
+        }
         if self.holdings:
-            content["holdings"] = self.holdings.model_dump(mode="json")
-        document = {"format": FORMAT, "sha256": _checksum_of_file(content), **content}
+            holdings = self.holdings.model_dump(mode="json")
+            document |= {"holdings_sha256": _checksum(holdings), "holdings": holdings}
         return json.dumps(document, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -149,7 +153,10 @@ def parse_changes(content: bytes, name: str) -> Changes:
         raise CfstError(f"{name} is not a file of changes. {cure}")
     if document.get("format") not in (FORMAT, _TEXT_VALUES_FORMAT):
         raise CfstError(f"{name} is not in the format {FORMAT!r}. If it is newer, upgrade cfstdb.")
-    if document.get("sha256") != _checksum_of_file(document):
+    holdings = document.get("holdings")
+    if document.get("sha256") != _checksum(document["entries"]) or (
+        holdings and document.get("holdings_sha256") != _checksum(holdings)
+    ):
         raise CfstError(f"{name} was damaged or edited: its checksum is wrong. {cure}")
 
     def parse(part: type[_AnyPart], content: object, what: str) -> _AnyPart:
@@ -165,7 +172,6 @@ def parse_changes(content: bytes, name: str) -> Changes:
         parse(Entry, _from_format_1(entry) if is_old else entry, f"Entry {place}")
         for place, entry in enumerate(document["entries"], start=1)
     ]
-    holdings = document.get("holdings")
     return Changes(entries, holdings=holdings and parse(Holdings, holdings, "The summary"))
 
 
@@ -366,12 +372,7 @@ def _rows(connection: Connection, import_ids: list[int]) -> Iterator[tuple[RowMa
         yield listing, row
 
 
-def _checksum_of_file(document: Mapping[str, Any]) -> str:
-    holdings = [document["holdings"]] if "holdings" in document else []
-    return _checksum([*document["entries"], *holdings])
-
-
-def _checksum(content: list[Any]) -> str:
+def _checksum(content: object) -> str:
     """Return a checksum of the content.
 
     It is not of the bytes, so that a mail program may change the line endings.

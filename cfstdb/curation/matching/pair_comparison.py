@@ -14,8 +14,8 @@ from cfstdb.curation.matching.nearest_neighbours import (
     input_points,
     nearest_pairs,
 )
-from cfstdb.curation.matching.same_loads import ROUNDING_KN, SAME_LOAD
 from cfstdb.curation.matching.source_names import first_authors_agree, source_keys
+from cfstdb.curation.same_loads import ROUNDING_KN, SAME_LOAD
 from cfstdb.reading.vocabulary import plain
 
 INPUT_TOLERANCES = {

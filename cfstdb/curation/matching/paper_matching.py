@@ -13,8 +13,8 @@ from cfstdb.columns import concrete
 from cfstdb.columns.fields import CIRCLES, SIDES
 from cfstdb.curation.deriving.value_selection import CONVERSION_FACTORS, ENDS
 from cfstdb.curation.matching.pair_comparison import FC_TOLERANCE, INPUT_TOLERANCES, label_codes
-from cfstdb.curation.matching.same_loads import load_margin_kn
 from cfstdb.curation.matching.source_names import same_first_author, year_in
+from cfstdb.curation.same_loads import load_margin_kn
 from cfstdb.reading.citations import normalise_doi
 
 SHARED_LOADS = 3

@@ -46,16 +46,17 @@ def test_the_guide_leads_from_a_pdf_to_a_restored_release(workspaces, tmp_path, 
             printed[" ".join(words)] = cli(*words).stdout
 
     practice, colleague, reviewer = workspaces.values()
-    assert re.search(r"Synthetic 2031 +conflict +2 +0", printed["review --summary"])
+    shown = re.search(r"```text\n(.*?)```", PRACTICE, re.S)[1]
+    assert shown.split() == next(v for k, v in printed.items() if "paper --dry-run" in k).split()
     assert re.search(r"Example 2032 +above_euler +2 +2", printed["review --summary"])
     assert practice.rows("review") == []
     tests = "SELECT label, fy_mpa, evidence FROM v_ccfst_concentric ORDER BY label"
     expected = [
-        {"label": "E1", "fy_mpa": 340, "evidence": "compiled"},
-        {"label": "E2", "fy_mpa": 340, "evidence": "compiled"},
+        {"label": "E1", "fy_mpa": 340, "evidence": "checked"},
+        {"label": "E2", "fy_mpa": 340, "evidence": "checked"},
         {"label": "S1", "fy_mpa": 350, "evidence": "checked"},
         {"label": "S2", "fy_mpa": 355, "evidence": "checked"},
-        {"label": "S3", "fy_mpa": 305, "evidence": "checked"},
+        {"label": "S3", "fy_mpa": 305, "evidence": "compiled"},
     ]
     assert practice.query(tests) == colleague.query(tests) == expected
     assert reviewer.rows("query", tests, "--release", "v1") == expected

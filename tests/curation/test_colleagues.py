@@ -50,8 +50,8 @@ def test_decisions_follow_their_tests_out_of_an_undone_file(
 
     usable = curator.query("SELECT label, fy_mpa FROM v_tests ORDER BY 1")
     assert [tuple(row.values()) for row in usable] == [("A2", 372), ("B1", 340), ("B2", 340)]
-    # No decision names B1, so its row of the undone file stays at home.
-    assert curator.value("SELECT COUNT(*) FROM listings WHERE label = 'B1'") == 1
+    # No decision names B1, so its undone row comes only from someone who has not heard of the undo.
+    assert curator.value("SELECT COUNT(*) FROM listings WHERE label = 'B1'") == 1 + heard_early
 
 
 def test_a_test_typed_over_an_exported_row_travels(workspace_with, compilations, send, tmp_path):

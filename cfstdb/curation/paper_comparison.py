@@ -120,10 +120,11 @@ def compare_with_paper(
     share = is_reported.groupby(before.listings["source_id"]).mean()
     named_alike = sources_named_alike(paper, sources) & set(share.index[share > 0])
     same_paper = {*share.index[share >= 0.5], *named_alike, *paper["source_id"]}
-    lacking = before.listings[before.listings["source_id"].isin(same_paper) & ~is_reported]
+    lacking = before.specimens[before.specimens["source_id"].isin(same_paper)]
+    lacking = lacking.drop(before.listings["specimen_id"][is_reported], errors="ignore")
     rows += [
         {"status": Status.NOT_IN_PAPER, **_outline(before, specimen_id)}
-        for specimen_id in sorted(set(lacking["specimen_id"]) & set(after.specimens.index))
+        for specimen_id in sorted(lacking.index.intersection(after.specimens.index))
     ]
     frame = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
     return frame.astype({"status": str, "specimen_id": "Int64"})
@@ -143,6 +144,9 @@ def _compare_test(
         else:
             same = f"the same test as {specimen_id}"
             yield {"status": Status.TWIN, **_outline(before, held_id), "paper_value": same}
+        # The sides of a concentric column may come in either order.
+        if now["loading"] == "concentric" and _is_wide(held) != _is_wide(now):
+            held["width_mm"], held["depth_mm"] = held["depth_mm"], held["width_mm"]
         for name in _COMPARED:
             if not _are_equal(held[name], now[name]):
                 yield {
@@ -173,6 +177,10 @@ def _outline(tests: HeldTests, specimen_id: int) -> _Row:
         "held_value": _show(test["load_kn"]),
         "held_from": test["source"],
     }
+
+
+def _is_wide(test: _Row) -> bool:
+    return bool((test["width_mm"] or 0) > (test["depth_mm"] or 0))
 
 
 def _are_equal(one: object, other: object) -> bool:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, text
 
 from cfstdb.columns.fields import FcType
 from cfstdb.curation import log
+from cfstdb.curation.deriving.value_selection import agree
 from cfstdb.curation.importing import held_rows, store_or_replace
 from cfstdb.curation.matching.paper_matching import match_paper
 from cfstdb.curation.paper_comparison import HeldTests, compare_with_paper
@@ -15,6 +16,7 @@ from cfstdb.curation.store import Batch, require_own_collection
 from cfstdb.db import frames, tables
 from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
+from cfstdb.reading.printed_values import ROUGH_LENGTH
 
 _CONVERTED_GAP = 0.1
 """Strengths further apart than this may be those of different kinds of concrete specimen."""
@@ -104,6 +106,7 @@ def _import(
     matches = match_paper(paper, copies, sources)
     _require_concrete_specimen(paper, copies, matches)
 
+    batch = replace(batch, listings=_without_rough_lengths(batch.listings, copies, matches))
     import_id = store_or_replace(connection, batch, replaces_id)
     keys = copies.dropna(subset="listing_key").groupby("specimen_id")["listing_key"].agg(tuple)
     reason = f"{paper['source'].iloc[0]} reports this test"
@@ -113,6 +116,18 @@ def _import(
     consequences = rebuild(connection).consequences
     rows = compare_with_paper(before, HeldTests.read(connection), import_id, sources)
     return import_id, rows, consequences
+
+
+def _without_rough_lengths(
+    paper: pd.DataFrame, copies: pd.DataFrame, matches: pd.DataFrame
+) -> pd.DataFrame:
+    """Blank each length that follows from a rounded ratio, if the held length fits that ratio."""
+    rough_mm = paper["length_mm"][paper[ROUGH_LENGTH]].rename("rough_mm")
+    pairs = matches.join(rough_mm, on="row", how="inner").merge(
+        copies[copies["listing_key"].isna()]
+    )
+    fitting = pairs["row"][agree(pairs["rough_mm"], pairs["length_mm"])]
+    return paper.assign(length_mm=paper["length_mm"].mask(paper.index.isin(fitting)))
 
 
 def _require_concrete_specimen(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, TypeVar
 
+from cfstdb.columns.fields import FIELDS
 from cfstdb.errors import CfstError
 from cfstdb.reading.vocabulary import plain
 
@@ -69,7 +70,8 @@ class ReadOptions:
             case "--unit":
                 return replace(self, units={**self.units, **_parse_pair(flag, argument)})
             case "--set":
-                return self.with_defaults(_parse_pair(flag, argument))
+                ((name, value),) = _parse_pair(flag, argument).items()
+                return self.with_defaults({_field_called(name): value})
             case "--map":
                 header, codes = _parse_codes(argument)
                 codes = {**self.values.get(header, {}), **codes}
@@ -83,6 +85,11 @@ def option_for(title: str, titles: list[str], by_header: Mapping[str, Value]) ->
         if name == title if name in titles else plain(name) == plain(title) != "":
             return value
     return None
+
+
+def _field_called(name: str) -> str:
+    """Return the field that a symbol such as `fy` stands for, or else the name as it is."""
+    return next((each.name for each in FIELDS.values() if name and each.symbol == name), name)
 
 
 def _parse_pair(flag: str, argument: str) -> dict[str, str]:

@@ -1,5 +1,8 @@
 """Reading a paper's own figures: what it does not print is neither assumed nor a fault."""
 
+from functools import reduce
+from operator import or_
+
 from cfstdb.columns import concrete
 from cfstdb.columns.rules import Flaw
 from cfstdb.reading.choices import specimen_shape, states_specimen_size
@@ -10,6 +13,10 @@ from cfstdb.reading.specimens import Specimens
 from cfstdb.reading.values import Values
 from cfstdb.reading.vocabulary import words_of
 
+ROUGH_LENGTH = "has_rough_length"
+"""Marks the rows whose length follows from a rounded ratio, such as an L/D of 2.62."""
+
+_LENGTH = "length_mm"
 _ENDS = ["e_top_mm", "e_bottom_mm"]
 
 
@@ -28,6 +35,11 @@ def as_printed(
     if not any(map(states_specimen_size, about_concrete)):
         unsized = {usual: concrete.WITHOUT_SIZE[usual] for usual in concrete.USUAL_SIZES}
         rows["fc_type"] = rows["fc_type"].replace(unsized)
+    # A ratio with decimals has been rounded, so the length that it gives is not the paper's.
+    is_ratio = reduce(
+        or_, (w for (role, _), w in values.multiples.items() if role == _LENGTH), False
+    )
+    rows[ROUGH_LENGTH] = is_ratio & (2 * values.rows[_LENGTH] % 1 > 0)
     issues = [
         issue
         for issue in specimens.issues

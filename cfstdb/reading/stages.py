@@ -15,7 +15,7 @@ from cfstdb.reading.issues import Effect, Issue
 from cfstdb.reading.listings import cells_by_row, in_columns, to_listings
 from cfstdb.reading.missing_columns import missing_columns, open_choices, unread_eccentricities
 from cfstdb.reading.options import ReadOptions
-from cfstdb.reading.printed_values import as_printed
+from cfstdb.reading.printed_values import ROUGH_LENGTH, as_printed
 from cfstdb.reading.repeated_values import filled_down, grouped_roles, unclear_blanks
 from cfstdb.reading.sources import with_source_names, with_sources_carried_down
 from cfstdb.reading.specimens import Specimens, to_specimens
@@ -162,6 +162,7 @@ def _placed(
     listings = to_listings(specimens.rows, issues).assign(
         sheet=table.sheet.name,
         line=lines,
+        **{ROUGH_LENGTH: specimens.rows.get(ROUGH_LENGTH, False)},
         cells=cells_by_row(written, len(lines)),
         extras=cells_by_row([column for column in written if column.title in extras], len(lines)),
     )

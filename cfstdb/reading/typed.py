@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from cfstdb.columns.fields import FIELDS
+from cfstdb.columns.fields import FIELDS, MEASURES
 from cfstdb.columns.rules import Flaw
 from cfstdb.columns.sections import Flags
 from cfstdb.columns.units import Quantity
@@ -76,13 +76,19 @@ def typed_values(texts: Mapping[str, str]) -> Values:
 
 def with_defaults(values: Values, defaults: Mapping[str, str]) -> Values:
     """Fill what rows leave blank from `--set` and the like, and then from what headers suggest."""
-    rows = values.rows.copy()
+    rows, multiples = values.rows.copy(), dict(values.multiples)
     for name, text in defaults.items():
-        value = typed_value(name, text)
+        typed = typed_values({name: text}) if name in MEASURES else None
+        if typed and typed.multiples:
+            value = typed.rows[name][0]
+            for key in typed.multiples:
+                multiples[key] = multiples.get(key, False) | rows[name].isna().to_numpy()
+        else:
+            value = typed_value(name, text)
         rows[name] = rows[name].mask(rows[name].isna(), value)
     for measures in values.measures:
         for name, value in measures.source.header.suggests.items():
             if name not in values.given:
                 is_open = rows[name].isna() & (abs(measures.values) > 0)
                 rows[name] = rows[name].mask(is_open, value)
-    return replace(values, rows=rows)
+    return replace(values, rows=rows, multiples=multiples)

@@ -161,6 +161,7 @@ def test_what_the_paper_leaves_out_is_not_denied(cli, adopt, tmp_path):
     kept = (test["section"], test["e_top_mm"], test["fc_type"], test["inner_diameter_mm"])
     assert kept == ("double_skin", 10, "cube_100", 60)
     assert (test["load_kn"], test["evidence"]) == (1801, "checked")
+    assert cli.rows("review", "--kind", "conflict") == []
     assert {"section", "e_top_mm", "fc_type"} <= set(test["unchecked"].split(", "))
 
 
@@ -192,3 +193,29 @@ def test_a_wrong_match_is_split_off_and_a_draft_is_replaced(held, adopt):
     assert [test["load_kn"] for test in specimens(held).values()] == [
         1336 if number == 3 else test["load_kn"] for number, test in before.items()
     ]
+
+
+def test_a_rounded_ratio_and_a_bare_title_replace_nothing_better(cli, adopt, tmp_path):
+    cited = "Ash, A. (2001). Synthetic stubs. Journal of Examples, 1(2), 3-4."
+    path = sheet(tmp_path / "a.csv", *HELD[:2], header=COMPILED)
+    cli(
+        "import",
+        path,
+        "--column",
+        "source=ignore",
+        "--source",
+        "Ash 2001",
+        "--set",
+        f"citation={cited}",
+    )
+    rows = [f"{PAPER[0]},3.51", f"{PAPER[1]},3", f"{PAPER[5]},3.37"]
+    adopt(cli, "--yes", "--set", "citation=Synthetic stubs", rows=rows, header=f"{PRINTED},L/D")
+
+    lengths_mm = [test["length_mm"] for test in specimens(cli).values()]
+    assert lengths_mm == pytest.approx([400, 3 * 168.3, 3.37 * 88.9])
+    assert {test["citation"] for test in specimens(cli).values()} == {cited}
+
+
+def test_set_takes_a_symbol_and_a_multiple(cli, adopt):
+    adopt(cli, "--yes", "--set", "L=3D", rows=PAPER[:1])
+    assert specimens(cli)[1]["length_mm"] == pytest.approx(3 * 114.3)

@@ -22,6 +22,7 @@ CUBE_AS_TESTED = "a cube strength beats its conversion"
 CUBE_OR_CYLINDER = "one number listed as both cube and cylinder; precedence for now"
 BY_CORRECTION = "a correction"
 BY_PAPER = "the paper"
+PAPER_GIVES_BOTH = "the paper gives both; its first for now"
 
 _DISPUTABLE = [
     field
@@ -59,8 +60,11 @@ def find_conflicts(
     # A sheet with no source is no evidence against a published collection.
     disputed = ~other["is_published"] & (other["source"].notna() | ~chosen["is_published"])
     # No rule can tell which of two loads was measured, or which of a paper's two values is right.
-    disputed |= (conflicts["field"] == "load_kn") | (chosen["from_paper"] & other["from_paper"])
-    by_order = np.where(other["is_founding"], BY_PRECEDENCE, EARLIER_STANDS)
+    within_paper = chosen["from_paper"] & other["from_paper"]
+    disputed |= (conflicts["field"] == "load_kn") | within_paper
+    by_order = np.select(
+        [within_paper, other["is_founding"]], [PAPER_GIVES_BOTH, BY_PRECEDENCE], EARLIER_STANDS
+    )
     return conflicts.assign(
         rule=conflicts["rule"].mask(conflicts["rule"] == "", by_order),
         is_open=conflicts["is_open"] | disputed,

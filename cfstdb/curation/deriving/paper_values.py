@@ -6,6 +6,7 @@ from cfstdb.columns import concrete
 from cfstdb.columns.fields import CIRCLES, FIELDS, FcType, Section
 from cfstdb.curation.deriving.value_selection import ValueSources
 
+MAY_BE_VAGUE = ("section", "fc_type")
 _PLAIN_SECTIONS = (Section.CIRCULAR.value, Section.RECTANGULAR.value)
 
 
@@ -19,7 +20,7 @@ def printed_values(papers: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
         papers: The listings, with `primary`.
         held: The values that the specimens would have without their papers, by primary.
     """
-    section, fc_type = (papers["primary"].map(held[name]) for name in ("section", "fc_type"))
+    section, fc_type = (papers["primary"].map(held[name]) for name in MAY_BE_VAGUE)
     is_plainer = papers["section"].isin(_PLAIN_SECTIONS) & ~section.isin(_PLAIN_SECTIONS)
     is_plainer &= papers["section"].isin(CIRCLES) == section.isin(CIRCLES)
     is_vaguer = (papers["fc_type"] == FcType.UNKNOWN.value) | (

@@ -13,7 +13,7 @@ KINDS = {
     UNEXPLAINED: "a column of its file might change what the specimen is",
     MISREAD: "other rows of its sheet equal held tests but for shape, unit or concrete specimen",
     "above_strength": "the load exceeds that of a fully confined core in a tube at its tensile "
-    "strength",
+    "strength, in a test with no special feature",
     "above_euler": "the load exceeds the Euler load of the uncracked, perfect column",
     "above_bending": "the load times its eccentricity exceeds any moment that the section can take",
     "below_strength": "the load is under a third of a rough capacity, in a test with nothing to "
@@ -38,13 +38,12 @@ def find_impossible_loads(tests: pd.DataFrame) -> Found:
     euler = load_kn / bounds.euler_load_kn(members)
     moment = load_kn * members.eccentricity_mm / 1e3 / bounds.greatest_moment_knm(members, fu_mpa)
     rough = load_kn / bounds.rough_capacity_kn(members)
+    is_plain = tests["special_features"].isna()  # A wrap or a spiral confines more than a tube can.
     unexplained = (
-        (tests["load_path"] == "whole")
-        & tests["special_features"].isna()
-        & ~tests["premature_failure"].astype(bool)
+        is_plain & (tests["load_path"] == "whole") & ~tests["premature_failure"].astype(bool)
     )
     for kind, ratios, words in (
-        ("above_strength", strength[strength > 1], "what any confinement could carry"),
+        ("above_strength", strength[(strength > 1) & is_plain], "what any confinement could carry"),
         ("above_euler", euler[euler > 1], "the Euler load; were the ends fixed?"),
         ("above_bending", moment[moment > 1], "what the section can carry at that eccentricity"),
         ("below_strength", rough[(rough < LEAST_LOAD_RATIO) & unexplained], "a rough capacity"),

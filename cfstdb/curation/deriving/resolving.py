@@ -19,6 +19,7 @@ from cfstdb.curation.deriving.conflicts import BY_CORRECTION, BY_PAPER, find_con
 from cfstdb.curation.deriving.decision_effects import DecisionEffects, apply_corrections
 from cfstdb.curation.deriving.judgements import CONFLICT, DOUBTFUL_MATCH, Judgements
 from cfstdb.curation.deriving.paper_values import (
+    MAY_BE_VAGUE,
     paper_sources,
     printed_values,
     without_contradictions,
@@ -101,7 +102,12 @@ def resolve_specimens(
     links = doubtful_matches.with_corrected_twins(
         links, published, specimens, effects.last_corrections()
     )
-    different = [*judgements.accepted_specimens(DOUBTFUL_MATCH), *effects.split_specimens()]
+    papers = usable[usable["from_paper"]].groupby("import_id")["primary"]
+    different = [
+        *judgements.accepted_specimens(DOUBTFUL_MATCH),
+        *effects.split_specimens(),
+        *(set(reported) for _, reported in papers),
+    ]
     links = links.assign(accepted=doubtful_matches.are_told_apart(links, usable, different))
     repeats = doubtful_matches.possible_repeats(links, usable, specimens)
     specimens["possible_repeat"] = specimens.index.isin(repeats)
@@ -130,7 +136,13 @@ def choose_values(listings: pd.DataFrame, decisions: Sequence[PlacedDecision]) -
         printed = without_contradictions(
             printed_values(listings.loc[papers.index], specimens), papers
         )
-        of_papers = paper_sources(printed_values(papers, specimens), usable)
+        given = printed_values(papers, specimens)
+        # Where a paper only says less than is held, it disputes nothing.
+        for name in MAY_BE_VAGUE:
+            usable.loc[papers.index, name] = given[name].fillna(
+                papers["primary"].map(specimens[name])
+            )
+        of_papers = paper_sources(given, usable)
         for name, supplier in of_papers.items():
             value_sources[name] = supplier.combine_first(value_sources[name]).astype(int)
         effects.yield_to_papers(of_papers, usable)

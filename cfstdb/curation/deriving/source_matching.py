@@ -38,7 +38,7 @@ class _Paper:
 
     def __post_init__(self) -> None:
         parsed = parse_citation(self.citation or "")
-        self.year, self.authors = year_in(self.name), parsed.authors
+        self.year = year_in(self.name)
         self.title = plain(parsed.title or self.citation or "")
         self.doi = normalise_doi(self.doi) or parsed.doi
 
@@ -60,14 +60,19 @@ class _Paper:
     def absorb(self, other: "_Paper") -> None:
         if other.from_paper:
             self.name, self.doi, self.from_paper = other.name, other.doi or self.doi, True
-            # A bare title does not replace a whole citation.
-            if other.authors:
+            # A paper's own text often lacks the journal, which a held citation may give.
+            if _citation_parts(other.citation) >= _citation_parts(self.citation):
                 self.citation, self.title = other.citation, other.title
         if not self.has_other_title(other):
             self.doi = self.doi or other.doi
         self.citation, self.title = self.citation or other.citation, self.title or other.title
         self.primaries |= other.primaries
         self.names.setdefault(other.collection, other.key)
+
+
+def _citation_parts(citation: str | None) -> int:
+    parsed = parse_citation(citation or "")
+    return sum(map(bool, (citation, parsed.authors, parsed.journal)))
 
 
 class _PaperIndex:

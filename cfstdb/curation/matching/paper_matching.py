@@ -14,12 +14,12 @@ from cfstdb.columns.fields import CIRCLES, SIDES
 from cfstdb.curation.deriving.value_selection import CONVERSION_FACTORS, ENDS
 from cfstdb.curation.matching.pair_comparison import FC_TOLERANCE, INPUT_TOLERANCES, label_codes
 from cfstdb.curation.matching.source_names import same_first_author, year_in
-from cfstdb.curation.same_loads import load_margin_kn
+from cfstdb.curation.same_loads import ROUNDING_KN, load_margin_kn
 from cfstdb.reading.citations import normalise_doi
 
 SHARED_LOADS = 3
 """A held source with this many of the paper's loads, on rows that fit, is the paper."""
-WRONG_LOAD_GAP = 0.3
+WRONG_LOAD_GAP = 0.5
 """How far off a load may be, where only the inputs say that two rows are one test."""
 _INPUTS_TO_IDENTIFY = 3
 _INPUTS = [*(name for name in INPUT_TOLERANCES if name != "stirrups"), "shape"]
@@ -42,11 +42,10 @@ def match_paper(paper: pd.DataFrame, held: pd.DataFrame, sources: pd.DataFrame) 
     related = _sources_with_its_tests(by_source, len(paper), listed_by["source_id"].value_counts())
     related |= sources_named_alike(paper, sources)
     by_source = by_source[by_source["source_id"].isin(related)]
-    # Where a source keeps the paper's labels, another label is another test.
-    keeps_labels = (by_source["same_label"] & by_source["same_load"]).groupby(
-        by_source["source_id"]
-    )
-    labelled = by_source["specimen_id"][keeps_labels.transform("any")]
+    # Where a source keeps the paper's labels, another label is another test. A serial number is none.
+    keeping_labels = by_source["source_id"][by_source["same_label"] & by_source["same_load"]]
+    has_label = ~held["label"].fillna("0").astype(str).str.isdigit()
+    labelled = held["specimen_id"][held["source_id"].isin(keeping_labels) & has_label]
     pairs = pairs.assign(
         is_related=pairs["specimen_id"].isin(by_source["specimen_id"]),
         told_apart=pairs["other_label"] & pairs["specimen_id"].isin(labelled),
@@ -83,8 +82,16 @@ def _may_be_wrong_copy(p: pd.DataFrame) -> "pd.Series[bool]":
 
 def _is_twin(p: pd.DataFrame) -> "pd.Series[bool]":
     """Return True for pairs that are one test even if the row has found a held test already."""
-    is_close = (p.same_load & (p.differences <= 1)) | (p.same_label & _has_same_inputs(p))
-    return (_is_copy(p) | (p.is_related & is_close & p.plausible_fc)) & ~p.told_apart
+    is_close = _shares_load(p) | (p.same_label & _has_same_inputs(p) & p.plausible_fc)
+    is_exact = p.exact_load & p.same_fc & (p.differences <= 1)
+    return is_exact | ((_is_copy(p) | (p.is_related & is_close)) & ~p.told_apart)
+
+
+def _shares_load(p: pd.DataFrame) -> "pd.Series[bool]":
+    """Return True where a load is unlikely to be the same by chance, as it is among common tubes."""
+    has_same_inputs = p.same_load & (p.differences == 0) & p.plausible_fc
+    is_borne_out = (p.same_load & p.same_label) | (p.exact_load & p.same_fc)
+    return has_same_inputs | (is_borne_out & (p.differences <= 1))
 
 
 def _has_same_inputs(p: pd.DataFrame) -> "pd.Series[bool]":
@@ -106,7 +113,7 @@ def _sources_with_its_tests(pairs: pd.DataFrame, rows: int, tests: "pd.Series[in
         return shared.min(axis="columns").reindex(tests.index, fill_value=0)
 
     smaller = tests.clip(upper=rows)
-    loads = count(pairs["same_load"] & (pairs["differences"] <= 1))
+    loads = count(_shares_load(pairs))
     inputs = count(_has_same_inputs(pairs) & pairs["same_fc"])
     is_related = (loads >= smaller.clip(2, SHARED_LOADS)) | (
         inputs >= (smaller / 2).clip(lower=SHARED_LOADS)
@@ -146,6 +153,7 @@ def _compare(paper: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
     gaps = pd.concat(found)
     pairs = gaps[["row", "differences", "same_load"]].assign(
         agreements=(gaps[_INPUTS[:-1]] <= tolerances[:-1]).sum(axis="columns"),
+        exact_load=gaps["load kn"] <= ROUNDING_KN,
         same_label=gaps["label"] == 0,
         other_label=gaps["label"] > 0,
         same_fc=~(gaps["fc"] > FC_TOLERANCE),

@@ -130,6 +130,30 @@ def test_a_value_printed_once_for_a_group(draft, labels, printed, expected):
     assert ",".join(rows["t (mm)"]) == expected
 
 
+def test_replicates_in_one_row_get_a_row_each(draft):
+    rows = draft("""Table 1
+    Specimen | D (mm) | t (mm) | Nexp (kN)
+    A1, A2 | 114 | 3 | 914/920
+    B1, B2 | 168 | 4 | 1 950
+    C 1 | 140 | 4 | 1 300""")
+    assert rows[["label", "D (mm)", "Nexp (kN)"]].to_numpy().tolist() == [
+        ["A1", "114", "914"],
+        ["A2", "114", "920"],
+        ["B1, B2", "168", "1 950"],
+        ["C 1", "140", "1 300"],
+    ]
+
+
+def test_two_series_of_the_same_sizes_stay_apart(draft):
+    series = "Table 1\nSpecimen | D (mm) | t (mm)\nA1 | 114 | 3\nA2 | 140 | 3\nA3 | 168 | 3"
+    assert len(draft(series, series.replace("A", "B"))) == 6
+
+
+def test_a_result_that_is_headed_like_a_material_is_asked_about(draft):
+    results = "Table 2\nSpecimen | Nexp (kN) | σu (MPa)\nA1 | 914 | 190\nA2 | 1950 | 188"
+    assert "σu (MPa) ??" in draft(TESTS, results)
+
+
 def test_rows_that_are_not_the_papers_filled_tests_are_set_apart(draft, read, cli, tmp_path):
     header = TESTS.splitlines()[1]
     rows = draft(

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from cfstdb.columns.fields import FIELDS, INPUTS, SIDES
 from cfstdb.reading.extraction.grid import mark_doubtful
-from cfstdb.reading.extraction.header_titles import LABEL, is_force, roles_of
+from cfstdb.reading.extraction.header_titles import LABEL, NOTES, is_force, roles_of
 from cfstdb.reading.headers import EFFECTIVE_LENGTH, SIZE
-from cfstdb.reading.number_parsing import is_blank
+from cfstdb.reading.number_parsing import is_blank, is_number
 from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.table_columns import TableColumn, is_printed_once
 
@@ -17,6 +17,7 @@ _NEVER_BLANK = _REQUIRED | {
     "fu_mpa", "es_mpa", "ec_mpa", "source", "section", "fc_type", "tube_material",
 }  # fmt: skip
 _LEAST_SHARE_BLANK = 0.25
+_BETWEEN_REPLICATES = re.compile(r" ?[;/、] ?|,? ")
 _LAST_PART = re.compile(r"[-_ ]?(?:\d+|[A-Za-z]+|\(\w+\))$")
 
 Columns = Mapping[str, list[str]]
@@ -42,7 +43,7 @@ def spread_group_values(columns: Columns) -> dict[str, list[str]]:
             if all(is_sure) and spread[title] != cells:
                 rows_by_blanks[_blanks(cells)] = printed_in
     for title, cells in columns.items():
-        if spread[title] != cells or title == LABEL or is_force(title) or not any(cells):
+        if spread[title] != cells or title in (LABEL, NOTES) or is_force(title) or not any(cells):
             continue
         sides = [c for name, c in columns.items() if roles_of(name) & {*SIDES, SIZE}]
         is_side = has_both_shapes and cells in sides
@@ -58,6 +59,30 @@ def spread_group_values(columns: Columns) -> dict[str, list[str]]:
     return spread
 
 
+def split_replicates(columns: Columns) -> dict[str, list[str]]:
+    """Give a row each to specimens that share one, as `A1, A2` with the loads `914/920`."""
+    split: dict[str, list[str]] = {title: [] for title in columns}
+    for line in zip(*columns.values(), strict=True):
+        row = dict(zip(columns, line, strict=True))
+        parts = {title: _BETWEEN_REPLICATES.split(cell) for title, cell in row.items()}
+        count = len(parts.get(LABEL, [""]))
+        # Unlike the thousands of `1 950`, the loads of replicates have about as many digits.
+        listed = {
+            title
+            for title, texts in parts.items()
+            if len(texts) == count
+            and all(map(is_number, texts))
+            and max(map(len, texts)) - min(map(len, texts)) <= 1
+        }
+        is_shared = any(map(is_force, listed)) and all(
+            re.search(r"\d", t) for t in parts.get(LABEL, ())
+        )
+        for title, cell in row.items():
+            is_split = is_shared and (title in listed or title == LABEL)
+            split[title] += parts[title] if is_split else [cell] * (count if is_shared else 1)
+    return split
+
+
 def _printing_rows(title: str, columns: Columns) -> tuple[list[int], list[bool]]:
     """Return for each row the one that prints its value, and whether that is certain."""
     cells = columns[title]
@@ -65,7 +90,8 @@ def _printing_rows(title: str, columns: Columns) -> tuple[list[int], list[bool]]
     # A blank strength in a row that is otherwise full may be that of an empty tube.
     is_concrete = "fc_mpa" in roles_of(title)
     is_filled = [
-        not is_concrete or [c[row] for c in columns.values()].count("") > 1 for row in rows
+        not is_concrete or sum(not c[row] for t, c in columns.items() if t != NOTES) > 1
+        for row in rows
     ]
     groupings = [
         [*map(label_stem, columns.get(LABEL, []))],

@@ -80,8 +80,8 @@ def roles_of(*titles: str) -> set[str]:
 def is_force(title: str) -> bool:
     """Return True for the header of any load: measured, calculated or unexplained."""
     unit = name_and_unit(legible_part(title))[1]
-    is_in_newtons = "N" in unit.upper() and unit != "N" and unit_factor(Quantity.FORCE, unit)
-    return bool(is_in_newtons) or "load_kn" in roles_of(title)
+    # One letter after a slash is more often a symbol, as in D/t.
+    return bool(unit[1:] and unit_factor(Quantity.FORCE, unit)) or "load_kn" in roles_of(title)
 
 
 def is_measured(title: str) -> bool:

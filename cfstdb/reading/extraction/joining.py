@@ -123,19 +123,20 @@ def _pair_by_place(
 ) -> list[Specimen | None]:
     """Return the rows of an earlier table that lists the same specimens in other spellings.
 
-    Either most labels match and stand in the same places, or all share a column of varied values.
+    Either most labels match and stand in the same places, or a table of results repeats a column
+    of varied values from one of sizes.
     """
     for earlier in dict.fromkeys(each.tables[0] for each in specimens) if None in known else ():
         rivals = [each for each in specimens if each.tables[0] is earlier]
-        if len(rivals) != len(known) or (earlier.has_loads and any(not k for k in known[:1])):
+        if len(rivals) != len(known):
             continue
         in_place = all(match in (None, rival) for match, rival in zip(known, rivals, strict=True))
-        is_mostly_named = 2 * known.count(None) < len(known)
-        shares_values = not any(known) and any(
+        completes = not (any(known) or earlier.has_loads) and table.roles.isdisjoint(SIZE_ROLES)
+        shares_values = any(
             len(set(cells)) > 2 and cells == earlier.columns.get(title)
             for title, cells in table.columns.items()
         )
-        if in_place and (is_mostly_named or shares_values):
+        if (in_place and 2 * known.count(None) < len(known)) or (completes and shares_values):
             return [*rivals]
     return known
 

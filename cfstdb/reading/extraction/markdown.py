@@ -6,7 +6,7 @@ import re
 from markdown_it import MarkdownIt
 from pylatexenc.latex2text import LatexNodes2Text
 
-from cfstdb.reading.extraction.documents import read_html
+from cfstdb.reading.extraction.documents import read_html, read_text
 from cfstdb.reading.extraction.grid import Paper
 from cfstdb.reading.sheets import raised
 
@@ -22,12 +22,16 @@ _TIMES_SIGN = re.compile(r"(?<=[^\W_])\*(?=[^\W_])")
 _LATEX = LatexNodes2Text(keep_braced_groups=True, keep_braced_groups_minlen=0)
 
 
-def read_markdown(text: str) -> Paper:
+def read_markdown(markdown: str) -> Paper:
     """Read Markdown as a paper. Its tables may be HTML or pipe tables, with LaTeX in them."""
-    text = _FORMULA.sub(_formula_as_html, _DISPLAYED_FORMULA.sub("", text.replace("\r\n", "\n")))
+    text = _FORMULA.sub(
+        _formula_as_html, _DISPLAYED_FORMULA.sub("", markdown.replace("\r\n", "\n"))
+    )
     text = _HTML_TABLE.sub(_as_own_block, _TIMES_SIGN.sub("&ast;", text))
     page = MarkdownIt("commonmark", {"breaks": True}).enable("table").render(text)
-    return read_html(f"<html><body>{page}</body></html>")
+    return (
+        read_html(f"<html><body>{page}</body></html>") if "<table" in page else read_text(markdown)
+    )
 
 
 def _as_own_block(table: re.Match[str]) -> str:

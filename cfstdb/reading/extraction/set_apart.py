@@ -53,8 +53,8 @@ def reasons_to_set_apart(specimens: list[Specimen], sentences: list[str]) -> dic
 def _rules(
     specimens: list[Specimen], sentences: list[str], reasons: dict[Specimen, str]
 ) -> Iterator[tuple[str, Callable[[Specimen], bool]]]:
-    yield "other authors' test", is_cited
     yield "calculated, not tested", _is_calculated
+    yield "other authors' test", is_cited
     yield "no load in any table", lambda each: not each.has_load
     yield "no size in any table", lambda each: not each.has_size
     yield "no wall in any table", lambda each: "thickness_mm" not in roles_of(*each.cells)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from cfstdb.reading.extraction.grid import Grid, holds_numbers, mark_doubtful
-from cfstdb.reading.extraction.group_values import spread_group_values
+from cfstdb.reading.extraction.group_values import split_replicates, spread_group_values
 from cfstdb.reading.extraction.header_titles import (
     LABEL,
     NOTES,
@@ -136,12 +136,12 @@ def _specimen_table(grid: Grid, titles: list[str], rows: list[list[str]]) -> Spe
                     notes[row], cells[row] = f"{notes[row]} {cells[row]}".strip(), ""
             is_unclear = title in (*columns, LABEL, "") or is_only_unit(title)
             columns[f"column {place} {title}".strip() if is_unclear else title] = cells
+    columns[f"{NOTES} (subheading)" if NOTES in columns else NOTES] = notes
     columns = {
         title: cells if title == LABEL else mark_misread_numbers(title, cells)
-        for title, cells in spread_group_values(columns).items()
+        for title, cells in split_replicates(spread_group_values(columns)).items()
     }
     columns = mark_shifted_rows(columns)
-    columns[f"{NOTES} (subheading)" if NOTES in columns else NOTES] = notes
     return SpecimenTable(grid, {title: cells for title, cells in columns.items() if any(cells)})
 
 

@@ -220,7 +220,7 @@ def test_a_drawn_minus_sign_is_kept(faults_dir):
 def test_a_watermark_leaves_the_cells_alone(faults_dir):
     slight, steep = (extract(faults_dir / f"watermark-{angle}.pdf").rows for angle in (30, 45))
     assert slight.equals(steep)
-    assert slight.iloc[:, 1:7].map(float).gt(0).all(axis=None)
+    assert slight.iloc[:, 2:8].map(float).gt(0).all(axis=None)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])

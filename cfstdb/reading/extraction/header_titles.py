@@ -33,6 +33,7 @@ _TWO_UNITS = re.compile(r"(?P<name>.+?),? \(?(?P<first>[^\s()]+)\)? \((?P<second
 _COLUMN_NUMBER = re.compile(r"(?<=[^/]) ?\(\d\d?\)$")
 _TYPESETTING = {
     r"_?[{}]": "",
+    r"^#$": "No.",
     rf"(?<={CHINESE.pattern}) (?={CHINESE.pattern})": "",
     r"\b([kM]) (N|Pa)\b": r"\1\2",
     r"(?<=[a-z\d])(MPa|GPa|kN)$": r" (\1)",

@@ -18,7 +18,17 @@ from cfstdb.reading.harmless import (
     is_telling,
     without_symbol,
 )
-from cfstdb.reading.headers import MOMENT, SIZE, TEMPERATURE, YEAR, Header, Rank, name_and_unit
+from cfstdb.reading.headers import (
+    MOMENT,
+    ROLES,
+    SIZE,
+    TEMPERATURE,
+    YEAR,
+    Header,
+    Rank,
+    name_and_unit,
+    parse_headers,
+)
 from cfstdb.reading.issues import Issue, ignore, read_as, stopping_question
 from cfstdb.reading.options import IGNORE, OTHER_COLUMNS, ReadOptions, option_for
 from cfstdb.reading.sheets import as_text
@@ -74,6 +84,7 @@ def map_columns(columns: list[TableColumn], options: ReadOptions) -> ColumnMappi
         replace(mapped, units=units.get(column.title))
         for column in open_columns
         if told[column] or not column.is_context or option_for(column.title, titles, options.values)
+        if not _names_an_amount(told[column])
         for mapped in interpret(column, told[column], options)
     ]
     claims += _shape_in_context(open_columns, claims) if "section" not in options.defaults else []
@@ -90,7 +101,9 @@ def map_columns(columns: list[TableColumn], options: ReadOptions) -> ColumnMappi
             (harmless if _adds_nothing(loser, read[role][0]) else unknown).append(loser.column)
     claimed = {mapped.title for mapped in claims}
     for column in (column for column in open_columns if column.title not in claimed):
-        if not is_harmless_beside(column.name, read) and (amount := _as_amount(column)):
+        if not is_harmless_beside(column.name, read) and (
+            amount := _as_amount(column, told[column])
+        ):
             amounts.append(amount)
         elif _is_harmless(column, column is columns[0], read):
             harmless.append(column)
@@ -206,8 +219,15 @@ def _is_harmless(column: TableColumn, is_first: bool, read: dict[str, list[Mappe
     return kind is not None and not is_belied and _MADE_UP.isdisjoint(map(plain, column.texts))
 
 
-def _as_amount(column: TableColumn) -> MappedColumn | None:
-    name, unit = name_and_unit(column.name)
+def _names_an_amount(told: str | None) -> bool:
+    """Return True if `--column` calls a column `preload ratio`, `FRP layers` or the like."""
+    return (
+        told is not None and told not in ROLES and not parse_headers(told) and bool(amount_of(told))
+    )
+
+
+def _as_amount(column: TableColumn, told: str | None) -> MappedColumn | None:
+    name, unit = name_and_unit(told or column.name)
     statement = amount_of(name) or amount_of(without_symbol(name))
     if statement is None or (statement.value == "hollow" and unit_factor(Quantity.FORCE, unit)):
         return None

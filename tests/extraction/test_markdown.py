@@ -201,6 +201,16 @@ def test_ignoring_the_other_columns_spares_one_that_tells(draft, tmp_path):
     assert [question.column for question in reading.questions] == ["CFRP sheet"]
 
 
+def test_an_option_names_the_amount_in_a_column(draft, read):
+    draft(
+        TESTS.replace("(kN)", "(kN) | PR").replace("914", "914 | 0").replace("1950", "1950 | 0.4")
+    )
+    assert [each is True for (each,) in read({"PR": "preload ratio"}, ["preloaded"])] == [
+        False,
+        True,
+    ]
+
+
 def test_later_tables_repeat_agree_or_rival(draft):
     later = "Table 2 Comparison\nSpecimen | D (mm) | t (mm) | Nexp (kN)"
     rows = draft(TESTS, f"{later}\nA1 | 114.3 | 2.7 | 914.\nA2 | 168.0 | 3.6 | 1,590")

@@ -34,7 +34,7 @@ _TEXT_SUFFIXES = (".html", ".htm", ".xhtml", ".txt", ".tsv", ".md")
 _ADVICE_ON_PDFS = f"Was a table missed? {CONVERT_IT}"
 _ADVICE_ON_OTHERS = "If a table is a picture, type it into a sheet from `cfstdb template`."
 _USUAL_CHOICES = ("circular", "test")
-_LONGEST_SOURCE = 20
+_LONGEST_CREDIT = 20
 
 
 @dataclass(frozen=True)
@@ -123,18 +123,25 @@ def _draft_rows(paper: Paper, tests: list[Specimen], reasons: dict[Specimen, str
 
 
 def _cells(specimen: Specimen) -> dict[str, str]:
-    """Return a specimen's cells and its place in the paper. `This study` is no source or note."""
+    """Return a specimen's cells and its place in the paper."""
     cells = {
         title: text
         for title, text in specimen.cells.items()
-        if roles_of(title).isdisjoint(("source", NOTES))
-        or not (is_own_work(text) and len(text) < _LONGEST_SOURCE)
+        if not _credits_the_paper(specimen, title)
     }
     return cells | {
         "page": _listed(str(table.grid.page or "") for table in specimen.tables),
         "table": _listed(table.grid.name for table in specimen.tables),
         "caption": _descriptive_caption(specimen.tables[0].grid),
     }
+
+
+def _credits_the_paper(specimen: Specimen, title: str) -> bool:
+    """Return True for `this study`, or for the name that a later comparison gives to its tests."""
+    roles, text = roles_of(title), specimen.cells[title]
+    if "source" in roles:
+        return is_own_work(text) or title not in specimen.tables[0].columns
+    return NOTES in roles and is_own_work(text) and len(text) < _LONGEST_CREDIT
 
 
 def _listed(texts: Iterable[str]) -> str:

@@ -1,17 +1,17 @@
 """`cfstdb extract` on real papers: the scores of docs/extracting.md.
 
-cfstdb seed
 python benchmarks/validate_extraction.py FOLDER [PAPER...]
 
-FOLDER has `index.csv`, and a folder for each paper with its `paper.md` and perhaps its `paper.pdf`.
-Naming papers lists the tests that are missed in them.
+FOLDER has a folder for each paper, with its `paper.md` and perhaps its `paper.pdf`. Naming papers
+lists the tests that are missed in them.
 
-A paper's tests are those that the database holds under its sources. `extraction_tests.csv` adds
-those that it lacks, and replaces those that it has wrong. Its figures are model-labelled: they were
-read from pictures of the printed tables, or from the text where no table gives a size.
+`extraction_tests.csv` has each paper's tests, and owes nothing to `extract`. Most are as the
+published compilations give them. Those that they lack or have wrong are model-labelled: read from
+pictures of the printed tables, or from the text where no table gives a size.
 
-A test is found if a row that is not set apart has its size, wall and load, none of them marked. A
-row is wrong if `import` would read a size, a wall and a load in it that no test has, with no mark.
+A test is found if a row that is not set apart has its size, wall and load, in unmarked cells under
+any headers. A row is wrong if no test has the size, wall and load that `import` would read in it
+without asking.
 """
 
 import math
@@ -21,13 +21,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
 from cfstdb.reading.extraction.drafts import extract
 from cfstdb.reading.headers import parse_headers
 from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.tables import SET_APART
-from cfstdb.workspace import Workspace
 
 MEASURES = ["size_mm", "thickness_mm", "load_kn"]
 ROUNDING = 0.005
@@ -36,18 +34,10 @@ HELD_OUT = (
     "chen-2017", "han-1997", "hu-2011", "ke-2014", "lu-2015", "sakino-2004", "wang-2017b",
     "yu-2007", "zhao-2002",
 )  # fmt: skip
-"""Every fourth paper. They were not looked at while the rules were written."""
+"""Every fourth paper. They were first scored unseen, and only then used to mend the rules."""
 _READ_ROLES = ({"diameter_mm", "width_mm", "depth_mm", "size"}, {"thickness_mm"}, {"load_kn"})
 
 Row = dict[str, str]
-
-
-def tests_of(paper: str, sources: str, held: pd.DataFrame, read: pd.DataFrame) -> pd.DataFrame:
-    """Return a paper's tests. `replaces` gives the load of a held one, or `all`."""
-    held, read = held[held["source"].isin(sources.split("; "))], read[read["paper"] == paper]
-    replaced = pd.to_numeric(read["replaces"], errors="coerce")
-    is_kept = ~held["load_kn"].isin(replaced) & ~read["replaces"].eq("all").any()
-    return pd.concat([held.loc[is_kept, MEASURES], read[MEASURES].dropna()])
 
 
 def numbers_in(title: str, cell: str) -> list[float]:
@@ -122,17 +112,12 @@ def score(path: Path, tests: pd.DataFrame, *, is_listed: bool) -> dict[str, obje
 
 
 def main(folder: Path, papers: list[str]) -> None:
-    index = pd.read_csv(folder / "index.csv").dropna(subset="filled_tests").fillna("")
-    read = pd.read_csv(Path(__file__).with_name("extraction_tests.csv"), dtype={"replaces": str})
-    held = Database.open(Workspace.locate()).view("v_tests")
-    held["size_mm"] = held["diameter_mm"].fillna(held["width_mm"])
+    truth = pd.read_csv(Path(__file__).with_name("extraction_tests.csv"))
     scores = pd.DataFrame(
-        score(path, tests_of(paper, sources, held, read), is_listed=bool(papers))
-        for paper, sources in sorted(
-            zip(index["folder"], index["sources_in_database"], strict=True)
-        )
+        score(path, tests[MEASURES], is_listed=bool(papers))
+        for paper, tests in truth.groupby("paper")
         if not papers or paper in papers
-        for path in sorted((folder / paper).glob("paper.*"))
+        for path in sorted((folder / str(paper)).glob("paper.*"))
     )
     print(scores.round(2).to_string(index=False))
     totals = {"paper": "count", "tests": "sum", "found": "mean", "wrong": "sum"}

@@ -27,9 +27,9 @@ _TOPICS = {
         r"effective|buckling length|计算长度",
     ),
     "Ends and loading": (
-        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical|bearing plate"
+        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical\w* (?:bear|seat|head)|bearing plate"
         r"|(testing|compression) machine|铰|刀口|端板|盖板|两端|压力机|试验机",
-        r"\bpin(ned|s|-)|hinge|knife|spherical|\bball\b|fixed|铰|刀口",
+        r"\bpin(ned|s|-)|hinge|knife|spherical\w* (?:bear|seat|head)|\bball\b|fixed|铰|刀口",
         r"plate|板",
         r"\bw(as|ere)\b|试件|采用|加载",
     ),

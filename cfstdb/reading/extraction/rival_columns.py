@@ -42,24 +42,18 @@ def merge_repeated_columns(specimens: list[Specimen]) -> None:
     """Make one column of two that different tables head differently, and fill alike."""
     titles = dict.fromkeys(title for each in specimens for title in each.cells if title != LABEL)
     for pair in combinations(titles, 2):
-        kept, dropped = sorted(
-            pair,
-            key=lambda title: (
-                not is_headed_as_measured(title),
-                not parse_header(title),
-                not is_measured(title),
-            ),
-        )
-        both = [each for each in specimens if {kept, dropped} <= each.cells.keys()]
+        kept, dropped = sorted(pair, key=_clarity, reverse=True)
+        both = [each for each in specimens if {*pair} <= each.cells.keys()]
         in_one_table = any({*pair} <= t.columns.keys() for each in both for t in each.tables)
         is_varied = len({each.cells[kept] for each in both}) >= _LEAST_VALUES_TO_MERGE
-        if (
-            is_varied
-            and not in_one_table
-            and all(agree(e.cells[kept], e.cells[dropped]) for e in both)
-        ):
+        is_alike = all(agree(each.cells[kept], each.cells[dropped]) for each in both)
+        if is_varied and is_alike and not in_one_table:
             for each in (each for each in specimens if dropped in each.cells):
                 each.cells.setdefault(kept, each.cells.pop(dropped))
+
+
+def _clarity(title: str) -> tuple[bool, bool, bool]:
+    return is_headed_as_measured(title), parse_header(title) is not None, is_measured(title)
 
 
 def unsure_titles(specimens: list[Specimen], paper: Paper) -> Iterator[str]:

@@ -8,7 +8,9 @@ from cfstdb.reading.extraction.grid import CHINESE, Paper
 CITATION = re.compile(r"et al|\[\d+[\d,–-]*\]|\(\d{4}\)")
 """A sentence that has one is mostly about other tests."""
 
-_SENTENCE_END = re.compile(r"(?<=\.)(?<!\b[A-Z]\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])|(?<=。)")
+_SENTENCE_END = re.compile(
+    r"(?<=\.)(?<!\b[A-Z]\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])|(?<=。)|(?<=[一-鿿]\.)"
+)
 
 
 def sentences_of(paper: Paper) -> list[str]:

@@ -25,7 +25,7 @@ _CITED_TESTS = re.compile(
     r"|et al|\(\d{4})",
     re.IGNORECASE,
 )
-_STRENGTH = re.compile(r"f[^ysu]\w*\W+MPa\W*")
+_STRENGTH = re.compile(r"f[aceα]\w*\W+MPa\W*")
 """Such as a misread fcu."""
 _EMPTY = r"(?i:(?:hollow|empty|unfilled|bare)\b(?![^,;.]*filled)|空钢管)"
 _EMPTY_TUBES = re.compile(_EMPTY)

@@ -27,7 +27,8 @@ _TOPICS = {
         r"effective|buckling length|计算长度",
     ),
     "Ends and loading": (
-        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b|spherical\w* (?:bear|seat|head)|bearing plate"
+        r"\bpin(ned|s|-)|hinge|knife|platen|end[ -]?plate|\bends\b"
+        r"|spherical\w* (?:bear|seat|head)|bearing plate"
         r"|(testing|compression) machine|铰|刀口|端板|盖板|两端|压力机|试验机",
         r"\bpin(ned|s|-)|hinge|knife|spherical\w* (?:bear|seat|head)|\bball\b|fixed|铰|刀口",
         r"plate|板",

@@ -25,6 +25,7 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.url = url
+        self.release: str | None = None
         self._reader = make_engine(url, "read")
         self._file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
@@ -44,6 +45,7 @@ class Database:
         if release is not None:
             with database.reading() as connection:
                 database._reader = snapshots.snapshot_engine(connection, release)
+            database.release = release
         return database
 
     @classmethod

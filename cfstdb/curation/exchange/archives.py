@@ -29,6 +29,7 @@ from cfstdb.workspace import Workspace
 FORMAT = 1
 
 _VIEWS_FOLDER = "data"
+_MADE_FROM = {"cfstdb_version", "hashed_columns", "files", "has_stable_folds"}
 _FOLDS, _SCORES, _CHANGES = "folds.csv", "scores.csv", "changes.json"
 _SCORING_PACKAGES = ("cfstdb", "numpy", "pandas", "scipy", "scikit-learn", "xgboost", "xgboost-cpu")
 _BOARD = ["task", "protocol", "origin", "target", "model"]
@@ -65,6 +66,7 @@ class Contents(BaseModel):
     """That made the release."""
     hashed_columns: tuple[str, ...]
     files: tuple[SourceFile, ...]
+    has_stable_folds: bool = False
     versions: dict[str, str]
     """Of what computed the folds and scores."""
     column_digests: dict[str, dict[str, str]] | None
@@ -103,7 +105,7 @@ def write_archive(
         release=release.label,
         versions=installed_versions(),
         column_digests=digests,
-        **release.provenance.model_dump(include={"cfstdb_version", "hashed_columns", "files"}),
+        **release.provenance.model_dump(include=_MADE_FROM),
     )
     tables = {
         _FOLDS: benchmarks.folds,
@@ -163,7 +165,7 @@ def restore(
     label = contents.release.model_copy(update={"name": name})
     if differences:
         label = label.model_copy(update={"note": f"Restored with differences. {label.note or ''}"})
-    made_from = contents.model_dump(include={"cfstdb_version", "hashed_columns", "files"})
+    made_from = contents.model_dump(include=_MADE_FROM)
     provenance = Provenance(**made_from, changes=archive.changes, is_restored=True)
     with database.writing() as connection:
         held = releases.label_of(connection, name)

@@ -79,6 +79,8 @@ class Provenance(_Model):
     files: tuple[SourceFile, ...]
     changes: str
     """The curators' imports and decisions, as a file of changes."""
+    has_stable_folds: bool = False
+    """Up to 0.2.0 the folds were dealt anew from the data, and such a release keeps those."""
     is_restored: bool = False
     """It came from an archive, so its ids are those of another database."""
 
@@ -114,6 +116,7 @@ def create(database: Database, name: str, note: str | None = None) -> str:
             hashed_columns=_HASHED,
             files=_source_files(connection, views["v_listings"]),
             changes=own_changes(connection).text(),
+            has_stable_folds=True,
         )
         store(connection, Release(label, provenance, views))
     return label.content_hash

@@ -24,6 +24,12 @@ class Ineligibility:
         return self.reason
 
 
+NOTHING_TO_LEARN_FROM = Ineligibility(
+    "holding out the only programme leaves nothing to learn from; use --protocol random",
+    is_curable=True,
+)
+
+
 def find_ineligibility(model: Model, dataset: Dataset) -> Ineligibility | None:
     """Return what keeps `model` out of the task of `dataset`, if anything does."""
     task = dataset.task

@@ -124,7 +124,7 @@ def tune(model: Model, task: Task, rows: pd.DataFrame, *, by_programme: bool) ->
     if len(points) == 1:
         return points[0]
     count = model.tuning_folds
-    folds = grouped_folds(rows, count, {}) if by_programme else random_folds(rows, count)
+    folds = (grouped_folds if by_programme else random_folds)(rows, count, {})
     if len(set(folds)) < 2:
         raise CfstError("Tuning needs at least two programmes among the training rows.")
     observed = rows[list(task.targets)].to_numpy()[np.argsort(folds, kind="stable")].ravel()

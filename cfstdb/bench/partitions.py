@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cfstdb.bench.protocols import PROTOCOLS, Split, beyond_range, make_splits, shared_folds
+from cfstdb.bench.protocols import FOLDED_BY, PROTOCOLS, Split, beyond_range, hashed_fold, make_splits, shared_folds
+from cfstdb.bench.published_folds import find_published_folds, has_stable_folds
 from cfstdb.bench.tasks import Dataset, Task, built_in_tasks, concat_datasets, hash_of, load_dataset
 from cfstdb.columns.sections import Flags
 from cfstdb.db.database import Database
@@ -45,9 +46,13 @@ class Partition:
             return None
         if not count:
             return f"Task {name} has no rows: `cfstdb status` shows what the database holds."
-        if self.protocol == "external":
-            return f"Task {name} has no external tests."
-        return f"The {count} rows of task {name} cannot be split by protocol {self.protocol}."
+        if self.protocol != "external":
+            return (
+                f"The {count} rows of task {name} are too few or too alike for the protocol "
+                f"{self.protocol}. Use `--protocol programme` or `random`."
+            )
+        cause = "its query `external` finds none" if self.task.external else "it defines none"
+        return f"Task {name} has no external tests: {cause}."
 
     def folds(self) -> pd.DataFrame:
         """Return each specimen's key, the fold that holds it out, its inputs and its targets.
@@ -88,8 +93,7 @@ class TaskData:
             if protocol == "external":
                 dataset, splits = self._add_external_tests(dataset)
             else:
-                known_folds = self.programme_folds if protocol == "programme" else {}
-                splits = make_splits(dataset, protocol, known_folds)
+                splits = make_splits(dataset, protocol, self._known_folds(dataset, protocol))
             self._partitions[task, protocol] = Partition(dataset, protocol, splits)
         return self._partitions[task, protocol]
 
@@ -132,8 +136,26 @@ class TaskData:
 
     @cached_property
     def programme_folds(self) -> dict[str, int]:
-        """The fold of each programme of the tasks that share their folds."""
-        return shared_folds(self.dataset(built_in_tasks()[name]) for name in _SHARING_FOLDS)
+        """The programmes' published folds or, in an older release, those that it was made with."""
+        if self._published_folds:
+            return self._published_folds["programme"]
+        return shared_folds((self.dataset(built_in_tasks()[name]) for name in _SHARING_FOLDS), {})
+
+    @cached_property
+    def _published_folds(self) -> dict[str, dict[str, int]] | None:
+        return find_published_folds(self.database) if has_stable_folds(self.database) else None
+
+    def _known_folds(self, dataset: Dataset, protocol: str) -> Mapping[str, int]:
+        """Return the fold of each programme or test, which is the same in every task."""
+        if protocol not in FOLDED_BY:
+            return {}
+        if not self._published_folds:
+            return self.programme_folds if protocol == "programme" else {}
+        names = dataset.rows[FOLDED_BY[protocol]].unique()
+        # The repeats of a test fall where they may, as they did for the study.
+        is_shuffled = protocol == "random" and dataset.task.as_published
+        published = {} if is_shuffled else self._published_folds[protocol]
+        return {name: hashed_fold(name) for name in names} | published
 
     def _add_external_tests(self, own: Dataset) -> tuple[Dataset, list[Split]]:
         if own.task.external is None or own.rows.empty:

@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from cfstdb.bench.eligibility import Ineligibility, find_ineligibility
+from cfstdb.bench.eligibility import NOTHING_TO_LEARN_FROM, Ineligibility, find_ineligibility
 from cfstdb.bench.fitting import Fit
 from cfstdb.bench.partitions import Partition, TaskData, pool_of
 from cfstdb.bench.protocols import SHUFFLING, Split
@@ -43,6 +43,10 @@ class PlannedRun:
         data = (self.partition.dataset.hash, self.partition.folds_hash, self.source.hash)
         code = (self.model.definition, self.code_hash, engine_hash())
         return hash_of(self.partition.task.name, *data, *self.training, *code)
+
+    @property
+    def lacks_training_rows(self) -> bool:
+        return self.model.needs_training_rows and not all(rows.any() for rows in self.training)
 
     def training_rows(self, fold: int = 0) -> pd.DataFrame:
         """Return the rows that the model of one fold learns from."""
@@ -118,8 +122,10 @@ def plan_suite(suite: Suite, task_data: TaskData) -> Plan:
             unusable.append(partition.why_unusable)
         elif found := obstacle_of(entry.model, partition.dataset):
             left_out[entry.model, entry.task] = found
+        elif (run := planner.plan(partition, model, suite.tasks)).lacks_training_rows:
+            left_out[entry.model, entry.task] = NOTHING_TO_LEARN_FROM
         else:
-            runs.append(planner.plan(partition, model, suite.tasks))
+            runs.append(run)
     return Plan(runs, list(dict.fromkeys(unusable)), left_out)
 
 

@@ -20,6 +20,8 @@ PROTOCOLS = {
 }
 SHUFFLING = ("random", "paper")
 """The protocols that let one programme fall on both sides."""
+FOLDED_BY = {"programme": "programme", "random": "physical_key"}
+"""The protocols that hold every row out once, and the column whose values have a fold."""
 FOLD_COUNT = 5
 _EXTRAPOLATED_SHARE = 0.15
 _LARGE_PROGRAMME_SHARE = 0.08
@@ -34,26 +36,24 @@ class Split:
 
 
 def make_splits(dataset: Dataset, protocol: str, known_folds: Mapping[str, int]) -> list[Split]:
-    """Return the splits that leave rows on both sides; none if the rows are too few or too alike.
+    """Return a protocol's splits; none if the rows are too few or too alike.
 
-    `known_folds` holds the programmes that have a fold already.
+    `known_folds` gives the folds of values of the column in `FOLDED_BY`. The only split of a single
+    programme leaves nothing to learn from, but can still score a code.
     """
     rows = dataset.rows
     if rows.empty:
         return []
-    if protocol in ("larger", "stronger"):
-        is_beyond = pd.Series(beyond_range(rows, protocol, rows), rows.index)
-        masks = [np.asarray(is_beyond.groupby(rows["physical_key"]).transform("any"))]
-    elif protocol == "paper":
+    if protocol in FOLDED_BY:
+        assign = random_folds if protocol == "random" else grouped_folds
+        folds = assign(rows, FOLD_COUNT, known_folds)
+        return [Split(int(fold), folds == fold) for fold in np.unique(folds)]
+    if protocol == "paper":
         ranks = (_shuffled_ranks(rows, f"paper {n}") for n in range(dataset.task.repeats))
         masks = [rank < round(dataset.task.test_share * (rank.max() + 1)) for rank in ranks]
     else:
-        folds = (
-            random_folds(rows, FOLD_COUNT)
-            if protocol == "random"
-            else grouped_folds(rows, FOLD_COUNT, known_folds)
-        )
-        masks = [folds == fold for fold in range(FOLD_COUNT)]
+        is_beyond = pd.Series(beyond_range(rows, protocol, rows), rows.index)
+        masks = [np.asarray(is_beyond.groupby(rows["physical_key"]).transform("any"))]
     return [Split(fold, mask) for fold, mask in enumerate(masks) if 0 < mask.sum() < len(rows)]
 
 
@@ -74,8 +74,15 @@ def beyond_range(rows: pd.DataFrame, protocol: str, task_rows: pd.DataFrame) -> 
     )
 
 
-def random_folds(rows: pd.DataFrame, count: int) -> np.ndarray:
-    return np.asarray(_shuffled_ranks(rows, "random") % count)
+def hashed_fold(name: str) -> int:
+    """Return the fold of a programme or test that has no published one. It moves no other."""
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()) % FOLD_COUNT
+
+
+def random_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]) -> np.ndarray:
+    """Return each row's known fold. If those would split nothing, deal the rows out shuffled."""
+    known = rows["physical_key"].map(known_folds)
+    return np.asarray(known if known.nunique() > 1 else _shuffled_ranks(rows, "random") % count)
 
 
 def grouped_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]) -> np.ndarray:
@@ -84,8 +91,8 @@ def grouped_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]
     A programme keeps its known fold. The others go to the emptiest, largest first.
     """
     folds = {name: known_folds[name] for name in rows["programme"].unique() if name in known_folds}
-    if len(set(folds.values())) == 1 and len(folds) == rows["programme"].nunique():
-        folds = {}  # A few programmes that happen to share a fold could not be scored at all.
+    if len(set(folds.values())) == 1 and len(folds) == rows["programme"].nunique() > 1:
+        folds = {}  # A few programmes that happen to share a fold would leave none to learn from.
     # Tests come first, so that a large series of simulations cannot unbalance them.
     for origin in ("test", "fem"):
         sizes = rows.loc[rows["origin"] == origin, "programme"].value_counts()
@@ -93,11 +100,10 @@ def grouped_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]
     return rows["programme"].map(folds).to_numpy()
 
 
-def shared_folds(datasets: Iterable[Dataset]) -> dict[str, int]:
+def shared_folds(datasets: Iterable[Dataset], dealt: Mapping[str, int]) -> dict[str, int]:
     """Return one fold for every programme of these tasks' tests, balanced within each task.
 
-    Programmes that are large or span tasks are dealt first, and the rest fill each task up. So
-    adding or removing one of the rest leaves the folds of the other tasks as they were.
+    Those `dealt` already keep theirs. Of the others, those that are large or span tasks come first.
     """
     sizes = pd.DataFrame(
         {
@@ -107,7 +113,7 @@ def shared_folds(datasets: Iterable[Dataset]) -> dict[str, int]:
     ).fillna(0)
     is_large = (sizes > _LARGE_PROGRAMME_SHARE * sizes.sum()).any(axis=1)
     first = sizes[is_large | ((sizes > 0).sum(axis=1) > 1)]
-    folds = _assign_folds(first / first.sum().clip(lower=1), FOLD_COUNT, {})
+    folds = _assign_folds(first / first.sum().clip(lower=1), FOLD_COUNT, dealt)
     return _assign_folds(sizes, FOLD_COUNT, folds)
 
 

@@ -55,7 +55,7 @@ def quickstart_command(workspace: Workspace) -> None:
 
     seed_and_report(workspace)
     suite, runs = load_suite("quick"), Runs(workspace)
-    has_tests = any(runs.partition(task, "programme").splits for task in TEST_TASKS)
+    has_tests = any(len(runs.partition(task, "programme").splits) > 1 for task in TEST_TASKS)
     if not has_tests:
         suite = suite.narrow(tasks=["scfst"], protocols=["random"])
     notify("\nRunning the quick suite.")

@@ -64,6 +64,10 @@ class Model:
         return self.factory == EQUATION and "coefficients" in self.settings
 
     @property
+    def needs_training_rows(self) -> bool:
+        return self.kind == "learned" and (self.factory != EQUATION or self.has_coefficients)
+
+    @property
     def definition(self) -> str:
         """All of the description but the folder, as JSON. It is the same on every machine."""
         return json.dumps(asdict(self) | {"folder": None}, sort_keys=True, default=repr)

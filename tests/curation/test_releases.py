@@ -124,7 +124,7 @@ def test_import_says_exactly_what_differs(
 
     shutil.rmtree(compilations.files)
     assert "needs first.csv" in reviewer.fails("release", "import", archive)
-    monkeypatch.setattr(protocols, "random_folds", lambda rows, count: rows.index.to_numpy() % 2)
+    monkeypatch.setattr(protocols, "random_folds", lambda rows, *_: rows.index.to_numpy() % 2)
     moved = differences(whole)
     assert {place.split()[1] for place in moved} == {"random"}
     assert all(text.startswith("is held out in fold") for text in moved.values())

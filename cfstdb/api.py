@@ -93,8 +93,8 @@ class Project:
         runs = self._runs()
         summary = run_suite(runs, chosen, jobs=jobs, rerun=rerun)
         for run in summary.failed:
-            warnings.warn(f"{run.model} failed on {run.task}: {run.tags['error']}", stacklevel=2)
-        for message in summary.plan.left_out_messages(_as_sequence(models)):
+            warnings.warn(f"{run.model} failed on {run.task}: {run.error}", stacklevel=2)
+        for message in (*summary.plan.left_out_messages(_as_sequence(models)), *summary.warnings):
             warnings.warn(message, stacklevel=2)
         if chosen.variants:
             from cfstdb.studies.planning import run_variants
@@ -106,8 +106,14 @@ class Project:
         """Return the ranking of the current runs of one task, or of all.
 
         A model whose code or settings have changed has no `rank`, and `outdated` says why.
+        `attrs["notices"]` of the result says who is missing, and why.
         """
-        return self._runs().leaderboard([task] if task else [], [protocol])
+        from cfstdb.bench.board_notes import board_notes
+
+        runs, tasks = self._runs(), [task] if task else []
+        rows = runs.leaderboard(tasks, [protocol])
+        rows.attrs["notices"] = board_notes(runs, runs.boards(tasks, [protocol]))
+        return rows
 
     def predictions(self, task: str, model: str, protocol: str = "programme") -> pd.DataFrame:
         """Return each held-out specimen's `fold`, `observed`, `predicted`, `ratio` and fields."""

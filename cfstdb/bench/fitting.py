@@ -19,6 +19,13 @@ from cfstdb.errors import CfstError
 from cfstdb.models.model import Estimator, Model, Settings
 from cfstdb.models.provenance import code_hash, import_current
 
+_FOR_PROGRAMMERS = (
+    DeprecationWarning,
+    PendingDeprecationWarning,
+    FutureWarning,
+    ImportWarning,
+    ResourceWarning,
+)
 _NO_PREDICTIONS = pd.DataFrame({"specimen_key": [], "target": [], "predicted": []})
 
 
@@ -42,6 +49,8 @@ class FitOutput:
     """The point of the grid that tuning chose."""
     coefficients: Mapping[str, float] = field(default_factory=dict)
     seconds: float = 0.0
+    warning: str = ""
+    """The first warning that the model gave, in one line."""
     failure: str | None = None
     """The traceback, if the model raised an error."""
     error: str = ""
@@ -60,21 +69,26 @@ def _try_fit(fit: Fit) -> FitOutput:
     started = time.process_time()
     task, rows = fit.dataset.task, fit.dataset.rows
     try:
-        with _silence_output():
+        with warnings.catch_warnings(record=True, action="default") as given, _quietly():
             training, wanted = rows[fit.training], rows[fit.wanted]
             chosen = tune(fit.model, task, training, by_programme=fit.tune_by_programme)
             estimator = fit_model(fit.model.with_settings(chosen), task, training)
             predictions = predict_rows(estimator, task, wanted) if len(wanted) else _NO_PREDICTIONS
     except (Exception, SystemExit) as error:
-        kind = "" if isinstance(error, CfstError) else f"{type(error).__name__}: "
-        return FitOutput(failure=traceback.format_exc(), error=kind + " ".join(str(error).split()))
+        return FitOutput(failure=traceback.format_exc(), error=_one_line(error))
     coefficients = vars(estimator)["coefficients_"] if fit.model.has_coefficients else {}
-    return FitOutput(predictions, chosen, coefficients, time.process_time() - started)
+    warning = _one_line(given[0].message) if given else ""
+    return FitOutput(predictions, chosen, coefficients, time.process_time() - started, warning)
+
+
+def _one_line(problem: BaseException | str) -> str:
+    kind = "" if isinstance(problem, CfstError) else f"{type(problem).__name__}: "
+    return kind + " ".join(str(problem).split())
 
 
 def fit_on_all(model: Model, dataset: Dataset) -> Estimator:
     """Return `model` fitted to all of `dataset`, with any grid tuned on unseen programmes."""
-    with _silence_output():
+    with _quietly():
         chosen = tune(model, dataset.task, dataset.rows, by_programme=True)
         return fit_model(model.with_settings(chosen), dataset.task, dataset.rows)
 
@@ -138,7 +152,9 @@ def tune(model: Model, task: Task, rows: pd.DataFrame, *, by_programme: bool) ->
         # No prediction counts as a prediction of nothing.
         return float(np.abs(made["predicted"].fillna(0) / observed - 1).mean())
 
-    return min(points, key=error)
+    # A warning may be of a point that is not chosen. The chosen one is fitted again.
+    with warnings.catch_warnings(action="ignore"):
+        return min(points, key=error)
 
 
 def _readable_fields(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
@@ -146,9 +162,11 @@ def _readable_fields(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 @contextmanager
-def _silence_output() -> Iterator[None]:
-    """Hide libraries' advice, which every fold repeats, and keep prints out of standard output."""
-    with warnings.catch_warnings(action="ignore"), redirect_stdout(sys.stderr):
+def _quietly() -> Iterator[None]:
+    """Hide warnings that say nothing of the fit, and keep prints out of standard output."""
+    with warnings.catch_warnings(), redirect_stdout(sys.stderr):
+        for category in _FOR_PROGRAMMERS:
+            warnings.simplefilter("ignore", category)
         yield
 
 

@@ -82,6 +82,33 @@ def compare_with_best_code(rows: pd.DataFrame, runs: Sequence[StoredRun]) -> pd.
     return joined[[*joined.columns.drop(last), *last]]
 
 
+def judge_gap(low: float, high: float) -> str:
+    """Return what the paired interval of a model's MAPE minus the best code's shows."""
+    return "better" if high < 0 else "worse" if low > 0 else "not settled"
+
+
+def describe_lead(board: pd.DataFrame) -> str | None:
+    """Return whether the leader's lead over the best code is real; None if no code is ranked."""
+    if "best_code" not in board or board["best_code"].isna().all():
+        return None
+    leader = board.iloc[0]
+    code = board[board["model"] == leader["best_code"]].iloc[0]
+    if code["rank"] == 1:
+        return f"No model is ahead of the best code, {code['model']} (MAPE {code['mape']:.1f}%)."
+    low, high = leader["vs_code_low"], leader["vs_code_high"]
+    is_real = judge_gap(low, high) == "better"
+    verdict = (
+        "There are too few programmes to tell whether the lead is real."
+        if pd.isna(low)
+        else f"The lead {'is real' if is_real else 'may be chance'}: "
+        f"its paired 95% interval is {-high:.2f} to {-low:.2f}."
+    )
+    return (
+        f"{leader['model']} leads the best code, {code['model']} (rank {code['rank']}, "
+        f"MAPE {code['mape']:.1f}%), by {-leader['vs_code']:.2f} points. {verdict}"
+    )
+
+
 def _score_rows(run: StoredRun) -> Iterator[dict[str, object]]:
     scores: dict[tuple[str, str], dict[str, float]] = {}
     targets = json.loads(run.tags.get("targets", "[]"))

@@ -72,6 +72,19 @@ def _mlflow_app(store: Store) -> Flask:
     return app
 
 
+def _requested_experiments() -> list[str]:
+    """Return the ids of the experiments whose runs or description the request asks for."""
+    body = request.get_json(silent=True) or {}
+    if request.path.endswith("/runs/search"):
+        return list(body.get("experiment_ids", []))
+    if request.path.endswith("/graphql"):
+        asked = body.get("variables", {}).get("input", {})
+        return [asked["experimentId"]] if "experimentId" in asked else []
+    return (
+        request.args.getlist("experiment_id") if request.path.endswith("/experiments/get") else []
+    )
+
+
 def _add_board_hooks(app: Flask, workspace: Workspace, release: str | None) -> None:
     """Check a task's runs whenever a page lists them, and let the page open on the boards."""
     database, one_at_a_time = Database.open(workspace, release), Lock()
@@ -87,8 +100,7 @@ def _add_board_hooks(app: Flask, workspace: Workspace, release: str | None) -> N
 
     @app.before_request
     def check_runs() -> None:
-        if request.path.endswith("/runs/search"):
-            ids = (request.get_json(silent=True) or {}).get("experiment_ids", [])
+        if ids := _requested_experiments():
             with one_at_a_time:
                 runs = runs_now()
                 for task, experiment in list(runs.experiments.items()):

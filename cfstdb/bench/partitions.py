@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cfstdb.bench.protocols import FOLDED_BY, PROTOCOLS, Split, beyond_range, hashed_fold, make_splits, shared_folds
+from cfstdb.bench.protocols import (
+    FOLDED_BY,
+    PROTOCOLS,
+    Split,
+    beyond_range,
+    hashed_fold,
+    make_splits,
+    shared_folds,
+)
 from cfstdb.bench.published_folds import find_published_folds, has_stable_folds
 from cfstdb.bench.tasks import Dataset, Task, built_in_tasks, concat_datasets, hash_of, load_dataset
 from cfstdb.columns.sections import Flags

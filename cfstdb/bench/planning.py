@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ _ENGINE_FILES = ("planning.py", "fitting.py", "scoring.py", "metrics.py")
 @cache
 def engine_hash() -> str:
     """Return a hash of the code that decides what a run holds, whichever model it is of."""
-    return hash_of(*((files(__package__) / name).read_bytes() for name in _ENGINE_FILES))
+    return provenance.hash_sources(Path(__file__).with_name(name) for name in _ENGINE_FILES)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from cfstdb.bench.mlflow_pages import current_tag
+from cfstdb.bench.mlflow_pages import current_tag, run_name
 from cfstdb.bench.partitions import Partition
 from cfstdb.bench.planning import PlannedRun, engine_hash
 from cfstdb.bench.runs import SUITE_TAG, TASK_TAG, Runs
@@ -19,13 +19,14 @@ from cfstdb.bench.suites import Suite
 from cfstdb.bench.tasks import Task, built_in_tasks
 from cfstdb.common.spreadsheets import without_formulas
 from cfstdb.models.model import SUBMITTED
-from cfstdb.models.provenance import library_versions
+from cfstdb.models.provenance import library_versions, needed_modules
 from cfstdb.models.registry import MODELS
 
 if TYPE_CHECKING:
     from cfstdb.bench.parity_plot import ParityPlot
 
 _LONGEST_ERROR = 1000
+_LONGEST_WARNING = 200
 
 
 def record_runs(
@@ -58,9 +59,9 @@ def reuse_run(runs: Runs, planned: PlannedRun, suite: Suite) -> StoredRun | None
         if run is not earlier[0]:
             run.set_tag("reused_ms", str(int(1000 * time.time())))
         # From now on it is this suite's file that says what the run's settings should be.
-        addresses = (suite.address, run.tags.get("suite_file", ""))
+        addresses = (suite.address, runs.suite_file(run) or "")
         if "definition" in run.tags or any(Path(one).is_absolute() for one in addresses):
-            run.set_tag("suite_file", suite.address)
+            run.set_tag(runs.store.own_name("suite_file"), suite.address)
     return run
 
 
@@ -71,9 +72,13 @@ def _define_task(runs: Runs, task: Task, suite: Suite | None) -> None:
         taken = {experiment.name for experiment in runs.experiments.values()}
         free_name = f"{task.name}-task" if task.name in taken else task.name
         runs.experiments[task.name] = runs.store.open_experiment(known.name if known else free_name)
-    runs.tag_experiment(task.name, TASK_TAG, task.model_dump_json())
-    if suite and task.name not in built_in_tasks():
-        runs.tag_experiment(task.name, SUITE_TAG, suite.address)
+    tags = {TASK_TAG: task.model_dump_json()}
+    if task.name not in built_in_tasks():
+        tags |= {SUITE_TAG: suite.address} if suite else {}
+        # A colleague may define another task by the same name.
+        tags |= {runs.store.own_name(name): value for name, value in tags.items()}
+    for name, value in tags.items():
+        runs.tag_experiment(task.name, name, value)
 
 
 def _log_run(runs: Runs, result: ScoredRun, suite: Suite | None, folder: str) -> StoredRun:
@@ -82,8 +87,9 @@ def _log_run(runs: Runs, result: ScoredRun, suite: Suite | None, folder: str) ->
     with runs.store.client() as client:
         from mlflow.entities import Metric, Param
 
-        tags = _run_tags(result, suite, runs.release)
-        info = client.create_run(experiment_id, tags=tags, run_name=planned.model.key).info
+        tags = _run_tags(result, suite, runs.release) | {current_tag(runs): "yes"}
+        name = run_name(planned.model.key, planned.partition.protocol)
+        info = client.create_run(experiment_id, tags=tags, run_name=name).info
         metrics = [Metric(*metric, info.start_time, 0) for metric in result.metrics.items()]
         try:
             params = [Param(*param) for param in _run_params(planned).items()]
@@ -132,11 +138,12 @@ def _run_tags(result: ScoredRun, suite: Suite | None, release: str | None) -> di
         "pool_hash": None if run.source is run.partition.dataset else run.source.hash,
         "targets": None if task.predicts_load else json.dumps(task.targets),
         "definition": model.definition if is_own_model else None,
+        "modules": " ".join(needed_modules(model)) if model.folder else None,
         "suite": suite.name if suite else None,
         "suite_file": suite.address if suite else None,
         "release": release,
         "error": result.error[:_LONGEST_ERROR] if result.failure else None,
-        current_tag(release): "yes",
+        "warning": result.warning[:_LONGEST_WARNING] or None,
     }
     return {name: value for name, value in tags.items() if value is not None}
 

@@ -34,6 +34,26 @@ class Summary:
     def failed(self) -> list[StoredRun]:
         return [run for run in self.runs if not run.is_finished]
 
+    @property
+    def warnings(self) -> list[str]:
+        """A message for each model and task whose fits gave a warning."""
+        warned = {(run.model, run.task): run.warning for run in self.runs if run.warning}
+        return [
+            f"{model} on {task} was fitted with a warning: {text}"
+            for (model, task), text in warned.items()
+        ]
+
+
+def join_summaries(summaries: Sequence[Summary]) -> Summary:
+    plans = [summary.plan for summary in summaries]
+    plan = Plan(
+        [run for plan in plans for run in plan.runs],
+        [reason for plan in plans for reason in plan.unusable],
+        {entry: why for plan in plans for entry, why in plan.left_out.items()},
+    )
+    runs = [run for summary in summaries for run in summary.runs]
+    return Summary(plan, runs, sum(summary.reused for summary in summaries))
+
 
 def run_suite(
     runs: Runs,
@@ -62,8 +82,7 @@ def run_suite(
     reused = {planned: run for planned in reusable if (run := reuse_run(runs, planned, suite))}
     results = compute_runs([run for run in plan.runs if run not in reused], jobs, scheduler)
     stored = reused | record_runs(runs, results, suite)
-    for task, protocol in dict.fromkeys((run.task, run.protocol) for run in stored.values()):
-        update_boards(runs, [task], [protocol])
+    update_boards(runs, list(dict.fromkeys(run.task for run in stored.values())))
     return Summary(plan, [stored[run] for run in plan.runs], len(reused))
 
 

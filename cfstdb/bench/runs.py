@@ -76,7 +76,7 @@ class Runs:
         self.task_data = task_data or TaskData(Database.open(workspace, release))
         self.database = self.task_data.database
         self._planner = Planner(self.task_data)
-        self._load_suite = cache(_load_suite_or_none)
+        self.load_suite = cache(_load_suite_or_none)
         self.reload()
 
     def reload(self) -> None:
@@ -137,6 +137,8 @@ class Runs:
         if model in current:
             return current[model]
         self.require_rows([task])
+        if reason := self.partition(task, protocol).why_unusable:
+            raise NotRunError(reason)
         for run, change in self.outdated([task], [protocol]):
             if run.model == model:
                 raise NotRunError(
@@ -160,7 +162,7 @@ class Runs:
             checked
             for task, protocol in self.boards(tasks, protocols)
             for checked in self._check_board_cached(task, protocol).values()
-            if checked.run.is_finished and checked.change in (None, *STILL_COMPARABLE)
+            if checked.change in (None, *STILL_COMPARABLE)
         ]
 
     def outdated(
@@ -175,6 +177,15 @@ class Runs:
                     checked = self._check_board_cached(task, protocol).get(run.model, on_other_data)
                     latest.setdefault((task, protocol, run.model), checked)
         return [checked for checked in latest.values() if checked.change]
+
+    def failed(self, task: str, protocol: str) -> list[StoredRun]:
+        """Return each model's last run on a board if it failed, and nothing has changed since."""
+        last = {run.model: run for run in reversed(self._on_todays_data(task, protocol))}
+        return [
+            run
+            for run in last.values()
+            if not run.is_finished and self.definitions(run)[0] and not self._check_run(run).change
+        ]
 
     def search(self, task: str, **tags: str) -> list[StoredRun]:
         """Return a task's runs with these tags, the last used first, whatever became of them."""
@@ -197,7 +208,7 @@ class Runs:
         """Return a current run's model and training rows, from which it can be fitted again."""
         if run.kind == SUBMITTED:
             raise CfstError(f"{run.model} was fitted elsewhere, so only its predictions are here.")
-        model, tasks = self._definitions(run)
+        model, tasks = self.definitions(run)
         if model is None:
             raise CfstError(
                 f"The suite file that defined {run.model} is gone, or defines it no longer. "
@@ -207,8 +218,19 @@ class Runs:
 
     def suite_for(self, task: str) -> str:
         """Return a suite that can run this task. Only `full` has models for several targets."""
-        own = self.experiments[task].tags.get(SUITE_TAG) if self._has_been_run(task) else None
-        return own or ("quick" if self.tasks[task].predicts_load else "full")
+        tags = self.experiments[task].tags if self._has_been_run(task) else {}
+        built_in = "quick" if self.tasks[task].predicts_load else "full"
+        return self.store.own_value(tags, SUITE_TAG) or built_in
+
+    def suite_file(self, run: StoredRun) -> str | None:
+        """Return the address of the suite that says what a run's settings should be."""
+        return self.store.own_value(run.tags, "suite_file")
+
+    def definitions(self, run: StoredRun) -> tuple[Model | None, dict[str, Task]]:
+        """Return a run's model and the tasks that it may pool, as they are defined on disk now."""
+        if suite := self.load_suite(self.suite_file(run)):
+            return suite.models.get(run.model), {**suite.tasks, **self.tasks}
+        return None if "definition" in run.tags else MODELS.get(run.model), self.tasks
 
     def command(self, *arguments: str) -> str:
         """Return the `cfstdb bench` command with these arguments, on the data of these runs."""
@@ -217,7 +239,7 @@ class Runs:
 
     def rerun_command(self, run: StoredRun) -> str:
         """Return the command that makes this run again."""
-        action = ["run", run.tags.get("suite_file") or "quick", "--model", run.model]
+        action = ["run", self.suite_file(run) or "quick", "--model", run.model]
         if run.kind == SUBMITTED:
             action = ["submit", "FILE", "--name", run.model]
         return self.command(*action, "--task", run.task, "--protocol", run.protocol)
@@ -236,8 +258,8 @@ class Runs:
     def _has_been_run(self, task: str) -> bool:
         return task in self.experiments and self.experiments[task].lifecycle_stage == "active"
 
-    def _check_board(self, task: str, protocol: str) -> dict[str, CheckedRun]:
-        """Return, for each model with a run on today's data, the run that has changed least."""
+    def _on_todays_data(self, task: str, protocol: str) -> list[StoredRun]:
+        """Return a board's finished and failed runs on today's data, the last used first."""
         try:
             # Most protocols share the task's rows, and so one search.
             is_external = protocol == "external"
@@ -245,35 +267,39 @@ class Runs:
         except CfstError:
             if task in built_in_tasks():
                 raise
-            return {}  # A user's query that no longer runs must not block the other boards.
-        checked = [
-            self._check_run(run)
+            return []  # A user's query that no longer runs must not block the other boards.
+        return [
+            run
             for run in self.search(task, data_hash=data.hash)
             if run.protocol == protocol and run.status in ("FINISHED", "FAILED")
         ]
+
+    def _check_board(self, task: str, protocol: str) -> dict[str, CheckedRun]:
+        """Return, for each model with a finished run on today's data, the least changed one."""
+
+        def precedence(one: CheckedRun) -> tuple[int, bool]:
+            # A colleague's settings under the same name must not displace those defined here.
+            return _LEAST_CHANGED_FIRST.index(one.change), self.definitions(one.run)[0] is None
+
+        finished = (run for run in self._on_todays_data(task, protocol) if run.is_finished)
         least_changed: dict[str, CheckedRun] = {}
-        for one in sorted(checked, key=lambda one: _LEAST_CHANGED_FIRST.index(one.change)):
+        for one in sorted(map(self._check_run, finished), key=precedence):
             least_changed.setdefault(one.run.model, one)
         return dict(sorted(least_changed.items()))
 
     def _check_run(self, run: StoredRun) -> CheckedRun:
-        partition, (model, tasks) = self.partition(run.task, run.protocol), self._definitions(run)
+        partition, (model, tasks) = self.partition(run.task, run.protocol), self.definitions(run)
         is_shared = self.store.is_server
         return CheckedRun(
             run, find_change(run, partition, model, tasks, self._planner, is_shared=is_shared)
         )
 
-    def _definitions(self, run: StoredRun) -> tuple[Model | None, dict[str, Task]]:
-        """Return a run's model and the tasks that it may pool, as they are defined on disk now."""
-        if suite := self._load_suite(run.tags.get("suite_file")):
-            return suite.models.get(run.model), {**suite.tasks, **self.tasks}
-        return None if "definition" in run.tags else MODELS.get(run.model), self.tasks
-
     def _own_task(self, name: str) -> Task:
         """Return a user's task as its suite file defines it now, or else as it was last run."""
         tags = self.experiments[name].tags
-        suite = self._load_suite(tags.get(SUITE_TAG))
-        return (suite and suite.tasks.get(name)) or Task.model_validate_json(tags[TASK_TAG])
+        suite = self.load_suite(self.store.own_value(tags, SUITE_TAG))
+        last_run = self.store.own_value(tags, TASK_TAG) or ""
+        return (suite and suite.tasks.get(name)) or Task.model_validate_json(last_run)
 
 
 def _load_suite_or_none(address: str | None) -> Suite | None:

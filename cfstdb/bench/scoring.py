@@ -22,9 +22,10 @@ class ScoredRun:
     """The point of the grid that each fold chose."""
     coefficients: pd.DataFrame = field(default_factory=pd.DataFrame)
     """Each `coefficient`, its `value` from all rows, and the folds' `lowest` and `highest`."""
+    warning: str = ""
     failure: str | None = None
     error: str = ""
-    """The traceback and the error in one line, as in `FitOutput`."""
+    """The first warning, the traceback and the error, as in `FitOutput`."""
 
 
 def score_run(run: PlannedRun, outputs: Sequence[FitOutput]) -> ScoredRun:
@@ -52,7 +53,8 @@ def score_run(run: PlannedRun, outputs: Sequence[FitOutput]) -> ScoredRun:
         for split, output in zip(run.partition.splits, outputs, strict=True)
         if output.chosen
     }
-    return ScoredRun(run, predictions, metrics, chosen, coefficients)
+    warning = next((output.warning for output in outputs if output.warning), "")
+    return ScoredRun(run, predictions, metrics, chosen, coefficients, warning)
 
 
 def _summarise_coefficients(outputs: Sequence[FitOutput]) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from cfstdb.bench.stored_run import StoredRun
 from cfstdb.bench.tasks import Task
 from cfstdb.errors import CfstError
 from cfstdb.models.model import SUBMITTED, Model
-from cfstdb.models.provenance import MissingModuleError
+from cfstdb.models.provenance import missing_modules
 from cfstdb.models.registry import MODELS
 
 
@@ -22,13 +22,14 @@ class Change(StrEnum):
     """Why a run is not current, from the least change to the greatest."""
 
     CODE = "its code changed"
+    LIBRARY = "a module that it needs is not installed"
     SETTINGS = "its settings changed"
     POOL = "its training pool changed"
     FOLDS = "its folds changed"
     DATA = "its data changed"
 
 
-STILL_COMPARABLE = (Change.CODE, Change.SETTINGS)
+STILL_COMPARABLE = (Change.CODE, Change.LIBRARY, Change.SETTINGS)
 """After these changes a score is still on today's tests, so it stays on the board, unranked."""
 
 
@@ -66,15 +67,20 @@ def find_change(
         return Change.POOL
     if recorded.definition != model.definition:
         return Change.SETTINGS
-    try:
-        code_hash = planner.code_hash(model)
-    except MissingModuleError:
-        code_hash = run.tags["code_hash"] if is_shared else ""
+    is_checkable = not find_missing_modules(run, model)
+    if not (is_checkable or is_shared):
+        return Change.LIBRARY
+    code_hash = planner.code_hash(model) if is_checkable else run.tags["code_hash"]
     if (run.tags["code_hash"], run.tags.get("engine_hash")) != (code_hash, engine_hash()):
         return Change.CODE
     if run.tags["fingerprint"] != planned.fingerprint:
         return Change.POOL if model.pool else Change.SETTINGS
     return None
+
+
+def find_missing_modules(run: StoredRun, model: Model) -> list[str]:
+    """Return the modules that a run's model used, and that this machine lacks."""
+    return missing_modules(model, run.tags.get("modules", "").split())
 
 
 def _recorded_model(run: StoredRun) -> Model | None:

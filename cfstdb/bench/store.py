@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Callable, Iterator
+import socket
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -53,9 +55,26 @@ class Store:
         self._file = None if workspace.tracking_uri else self.folder / "mlflow.sqlite"
         self.uri = workspace.tracking_uri or str(URL.create("sqlite", database=str(self._file)))
         self.is_server = urlsplit(self.uri).scheme in ("http", "https")
+        self.owner = f"{socket.gethostname()}:{workspace.root}" if workspace.tracking_uri else None
+        """The workspace's name on a store that others may share; None on its own store."""
 
     def __str__(self) -> str:
         return str(self._file or without_secrets(self.uri))
+
+    def own_name(self, name: str) -> str:
+        """Return the name of a tag or view that no other workspace writes.
+
+        What is current depends on a workspace's data, code and suite files, so each has its own.
+        """
+        return (
+            f"{name}_by_{hashlib.sha256(self.owner.encode()).hexdigest()[:8]}"
+            if self.owner
+            else name
+        )
+
+    def own_value(self, tags: Mapping[str, str], name: str) -> str | None:
+        """Return this workspace's value of a tag, or else the one that all share."""
+        return tags.get(self.own_name(name), tags.get(name))
 
     @contextmanager
     def client(self) -> Iterator[MlflowClient]:

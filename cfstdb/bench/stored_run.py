@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -41,6 +42,7 @@ class StoredRun:
         self.metrics: dict[str, float] = run.data.metrics
         self.task, self.model = self.tags["task"], self.tags["model"]
         self.protocol, self.kind = self.tags["protocol"], self.tags["kind"]
+        self.error, self.warning = self.tags.get("error", ""), self.tags.get("warning", "")
 
     @property
     def last_used_ms(self) -> int:
@@ -92,9 +94,15 @@ class StoredRun:
         with self._store.client() as client:
             client.log_artifact(self.run_id, str(file), folder)
 
-    def set_tag(self, name: str, value: str) -> None:
-        """Set a tag in MLflow, unless it has that value already."""
-        if self.tags.get(name) != value:
+    def set_tags(self, tags: Mapping[str, str]) -> None:
+        """Set those of these tags in MLflow that have another value."""
+        if changed := {name: tags[name] for name in tags if self.tags.get(name) != tags[name]}:
             with self._store.client() as client:
-                client.set_tag(self.run_id, name, value)
-            self.tags[name] = value
+                from mlflow.entities import RunTag
+
+                batch = [RunTag(*tag) for tag in changed.items()]
+                client.log_batch(self.run_id, tags=batch, synchronous=True)
+            self.tags |= changed
+
+    def set_tag(self, name: str, value: str) -> None:
+        self.set_tags({name: value})

@@ -48,7 +48,7 @@ def submit(runs: Runs, file: Path | pd.DataFrame, task: str, protocol: str, name
     scored = score_run(planned, outputs)
     del scored.metrics["fit_seconds"]
     record_runs(runs, [scored], runs.suite)
-    update_boards(runs, [task], [protocol])
+    update_boards(runs, [task])
 
 
 def _check_name(runs: Runs, task: str, name: str) -> None:

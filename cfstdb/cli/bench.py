@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,10 +10,8 @@ import click
 
 from cfstdb.cli import analysis, reliability
 from cfstdb.cli.leaderboard_output import (
-    explain_no_runs,
     print_boards,
     report_coefficients,
-    report_outdated,
     report_summary,
 )
 from cfstdb.cli.options import (
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cfstdb.bench.runs import Runs
+    from cfstdb.bench.suites import Suite
 
 _suite_option = suite_option(help="The suite that defines the task, if it has not been run.")
 _to_option = to_option("path", help="Write a .csv, .xlsx or .parquet file.")
@@ -62,7 +62,7 @@ def bench_command() -> None:
 
 
 @bench_command.command("run")
-@click.argument("suite")
+@click.argument("suite", required=False)
 @tasks_option()
 @protocols_option(
     help="Only this protocol: programme, random, external, larger, stronger or paper. Repeatable."
@@ -71,17 +71,21 @@ def bench_command() -> None:
 @jobs_option
 @scheduler_option(help="Fit on the Dask cluster at this address.")
 @click.option("--rerun", is_flag=True, help="Fit again even where a finished run could be reused.")
+@click.option(
+    "--outdated", is_flag=True, help="In place of SUITE, every run that is out of date or failed."
+)
 @format_option
 @pass_runs
 def run_command(
     runs: Runs,
-    suite: str,
+    suite: str | None,
     tasks: tuple[str, ...],
     protocols: tuple[str, ...],
     models: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     rerun: bool,
+    outdated: bool,
     output_format: str,
 ) -> None:
     """Run SUITE (quick, full, papers, solid or a TOML file) and log it to MLflow.
@@ -91,19 +95,28 @@ def run_command(
     is run in place of those that it does.
     """
     from cfstdb.bench.leaderboard import rank_runs
-    from cfstdb.bench.runner import run_suite
+    from cfstdb.bench.runner import join_summaries, run_suite
     from cfstdb.bench.suites import load_suite
 
-    chosen = load_suite(suite).narrow(tasks, protocols, models)
-    summary = run_suite(runs, chosen, jobs=jobs, scheduler=scheduler, rerun=rerun)
+    if outdated == bool(suite):
+        raise click.UsageError("Give either a SUITE, such as quick, or --outdated.")
+    if suite:
+        suites = [load_suite(suite).narrow(tasks, protocols, models)]
+    else:
+        suites = _outdated_suites(runs, tasks, protocols, models)
+    summaries = [
+        run_suite(runs, one, jobs=jobs, scheduler=scheduler, rerun=rerun) for one in suites
+    ]
+    summary = join_summaries(summaries)
     print_boards(rank_runs(summary.runs), output_format)
     report_coefficients(summary, output_format)
     for message in summary.plan.left_out_messages(models):
         notify(message)
-    if chosen.variants:
-        from cfstdb.studies.planning import run_variants
+    for chosen, its_summary in zip(suites, summaries, strict=True):
+        if chosen.variants:
+            from cfstdb.studies.planning import run_variants
 
-        run_variants(runs, chosen, summary, jobs=jobs, scheduler=scheduler)
+            run_variants(runs, chosen, its_summary, jobs=jobs, scheduler=scheduler)
     report_summary(summary)
 
 
@@ -123,10 +136,12 @@ def leaderboard_command(
 ) -> None:
     """Rank the finished runs on the current data by mean absolute percentage error.
 
-    A model whose code or settings have changed since its run is marked and has no rank.
+    Models that are out of date or failed have no rank, and a message says why.
     Mean and CoV are those of test / predicted. CSV and JSON give every score.
     """
     import pandas as pd
+
+    from cfstdb.bench.board_notes import board_notes, explain_empty_boards
 
     named = () if "all" in protocols else protocols
     shown = {
@@ -136,7 +151,7 @@ def leaderboard_command(
         runs.leaderboard([task], shown[task]) for task in shown if runs.listed([task], shown[task])
     ]
     if not boards:
-        raise CfstError(explain_no_runs(runs, tasks, named))
+        raise CfstError("\n".join(explain_empty_boards(runs, tasks, named)))
     rows = pd.concat(boards, ignore_index=True)
     if output_format in ("latex", "markdown") or table_path:
         from cfstdb.analysis.leaderboard_tables import leaderboard_table
@@ -144,7 +159,12 @@ def leaderboard_command(
         show_table(leaderboard_table(rows), output_format, table_path)
     else:
         print_boards(rows, output_format)
-    report_outdated(runs, shown)
+    # Another protocol may be shown just because the default one is out of date.
+    noted = {task: names if protocols else ["programme", *names] for task, names in shown.items()}
+    for note in board_notes(
+        runs, [one for task in noted for one in runs.boards([task], noted[task])]
+    ):
+        notify(note)
 
 
 @bench_command.command("predictions")
@@ -233,6 +253,24 @@ def submit_command(
 
     board = Project(workspace, release).submit(file, task, protocol, name=name, suite=suite)
     print_boards(board, output_format)
+
+
+def _outdated_suites(
+    runs: Runs, tasks: Sequence[str], protocols: Sequence[str], models: Sequence[str]
+) -> list[Suite]:
+    """Return the suites that restore these boards, and name the models that they cannot."""
+    from cfstdb.bench.board_notes import find_absences, restoring_suites
+    from cfstdb.models.registry import expand_groups
+
+    absences = [
+        absence
+        for absence in find_absences(runs, tasks, protocols)
+        if not models or absence.run.model in expand_groups(models)
+    ]
+    for run, reason, is_restorable in absences:
+        if not is_restorable:
+            notify(f"{run.model} on {run.task} ({run.protocol}) cannot be run: {reason}.")
+    return list(restoring_suites(runs, absences))
 
 
 def _first_protocol(runs: Runs, task: str) -> str:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cfstdb.cli.leaderboard_output import explain_no_runs
 from cfstdb.cli.options import pass_runs, port_option, protocol_option, task_option
 from cfstdb.cli.output import notify
 from cfstdb.errors import CfstError
@@ -40,13 +39,14 @@ def ui_command(
     """
     import webbrowser
 
+    from cfstdb.bench.board_notes import explain_empty_boards
     from cfstdb.bench.mlflow_pages import board_path, update_boards
     from cfstdb.bench.mlflow_server import mlflow_address, serve
 
     tasks, protocols = [task] if task else [], [protocol] if protocol else []
     shown = runs.current(tasks, protocols)
     if not shown:
-        reason = explain_no_runs(runs, tasks, protocols)
+        reason = "\n".join(explain_empty_boards(runs, tasks, protocols))
         # Runs that are out of date are on no board, but can still be opened.
         shown = [run for run, _ in runs.outdated(tasks, protocols)]
         if not shown:

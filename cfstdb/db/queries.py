@@ -30,6 +30,8 @@ def run_query(reader: Engine, sql: str, params: Mapping[str, object] | None) -> 
         sql: The statement, as the user typed it.
         params: Values for its `:name` markers.
     """
+    if not isinstance(params, Mapping | None):
+        raise CfstError('Write markers as :name, and give params as a dict: {"name": value}.')
     is_file = reader.dialect.name == "sqlite" and reader.url.database is not None
     with reader.connect() as connection:
         if not is_file:
@@ -49,6 +51,8 @@ def run_query(reader: Engine, sql: str, params: Mapping[str, object] | None) -> 
 
 def _rows(connection: Connection, sql: str, params: Mapping[str, object] | None) -> pd.DataFrame:
     if params:
+        if unfilled := [name for name in text(sql).compile().params if name not in params]:
+            raise CfstError(f"The query has the marker :{unfilled[0]}. Give params a value for it.")
         result = connection.execute(text(sql), params)
     else:
         # Straight to the driver, so that a colon or percent sign means nothing special.

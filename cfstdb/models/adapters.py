@@ -26,7 +26,7 @@ from cfstdb.models.estimator import Estimator, Scaling, Settings
 _SCALERS = {"standard": StandardScaler(), "unit": MinMaxScaler(), "ten": MinMaxScaler((-10, 10))}
 
 
-def _if_regressor_has(method: str) -> Callable[[Callable[..., Any]], Any]:
+def if_regressor_has(method: str) -> Callable[[Callable[..., Any]], Any]:
     """Offer a method of the wrapper only if its regressor has it."""
     return available_if(lambda wrapper: hasattr(wrapper.regressor, method))  # type: ignore[no-any-return]
 
@@ -52,12 +52,12 @@ class OnInputs(RegressorMixin, BaseEstimator):
     def predict(self, frame: pd.DataFrame) -> Floats:
         return np.asarray(self._inner.predict(self._prepare_inputs(frame)), dtype=float)
 
-    @_if_regressor_has("predict_interval")
+    @if_regressor_has("predict_interval")
     def predict_interval(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
         lower, upper = self._inner.predict_interval(self._prepare_inputs(frame))
         return lower, upper
 
-    @_if_regressor_has("assess")
+    @if_regressor_has("assess")
     def assess(self, frame: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame(self._inner.assess(self._prepare_inputs(frame)))
 
@@ -72,6 +72,28 @@ class OnInputs(RegressorMixin, BaseEstimator):
             inputs[name] = inputs[name].where(inputs[name].isin(known))
         dtypes = {name: pd.CategoricalDtype(known) for name, known in categories.items()}
         return inputs.astype(dict.fromkeys(self.inputs, float) | dtypes)
+
+
+class PerTarget(MultiOutputRegressor):
+    """One fit for each target, with the intervals of an estimator that has them."""
+
+    @available_if(lambda wrapper: hasattr(wrapper.estimator, "predict_interval"))  # type: ignore[untyped-decorator]
+    def predict_interval(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
+        lower, upper = np.stack([one.predict_interval(frame) for one in self.estimators_], axis=-1)
+        return lower, upper
+
+
+class Scaled(TransformedTargetRegressor):
+    """A pipeline on scaled targets, with the intervals of its last step if that has them."""
+
+    @available_if(lambda wrapper: hasattr(wrapper.regressor[-1], "predict_interval"))  # type: ignore[untyped-decorator]
+    def predict_interval(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
+        ends = self.regressor_[-1].predict_interval(self.regressor_[:-1].transform(frame))
+        unscale = self.transformer_.inverse_transform
+        lower, upper = (
+            unscale(np.reshape(end, (len(frame), -1))).reshape(np.shape(end)) for end in ends
+        )
+        return lower, upper
 
 
 def select_fields(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
@@ -139,19 +161,11 @@ def fit_with_groups(
     return estimator
 
 
-def wrap_per_target(regressor: Estimator) -> Estimator:
-    wrapped: Estimator = MultiOutputRegressor(regressor)
-    return wrapped
-
-
 def wrap_with_scaling(regressor: Estimator, scaling: Scaling) -> Estimator:
     """Scale inputs and targets by the training rows alone."""
     scaler = _SCALERS[scaling]
     steps = Pipeline([("scale", clone(scaler)), ("regressor", regressor)])
-    wrapped: Estimator = TransformedTargetRegressor(
-        steps, transformer=clone(scaler), check_inverse=False
-    )
-    return wrapped
+    return Scaled(steps, transformer=clone(scaler), check_inverse=False)
 
 
 def unwrap_regressor(estimator: Estimator) -> Estimator:

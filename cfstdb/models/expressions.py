@@ -21,6 +21,8 @@ _FUNCTIONS = {
     "max": lambda *values: reduce(np.maximum, values),
     "where": np.where,
 }
+_ARGUMENT_COUNTS = {"where": 3, "min": None, "max": None}
+"""None is any number. The other functions take one."""
 _CONSTANTS = {"pi": np.pi}
 _GRAMMAR = (
     *(ast.Expression, ast.Name, ast.Load, ast.BinOp, ast.UnaryOp),
@@ -46,6 +48,7 @@ class Expression:
                     f"An equation cannot hold `{ast.unparse(node) or type(node).__name__}`. Use "
                     f"numbers, + - * / ^, single comparisons and {', '.join(_FUNCTIONS)}."
                 )
+        _check_calls(tree)
         self._code = compile(tree, "equation", "eval")
         known = _FUNCTIONS.keys() | _CONSTANTS.keys()
         self.names = tuple(name for name in self._code.co_names if name not in known)
@@ -55,6 +58,20 @@ class Expression:
         with np.errstate(all="ignore"):
             scope = {"__builtins__": {}, **_FUNCTIONS, **_CONSTANTS, **values}
             return np.asarray(eval(self._code, scope), dtype=float)
+
+
+def _check_calls(tree: ast.AST) -> None:
+    """Raise if a function is named without the arguments that it takes."""
+    given = {node.func: len(node.args) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in _FUNCTIONS:
+            wanted, count = _ARGUMENT_COUNTS.get(node.id, 1), given.get(node, 0)
+            if count == 0 or wanted not in (None, count):
+                hint = " For another base, write log(x) / log(base)." if node.id == "log" else ""
+                raise CfstError(
+                    f"In an equation, give {node.id} {wanted or 'its'} "
+                    f"argument{'' if wanted == 1 else 's'} in brackets, not {count}.{hint}"
+                )
 
 
 def _is_allowed(node: ast.AST) -> bool:

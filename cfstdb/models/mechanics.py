@@ -1,6 +1,6 @@
 """The `+mechanics` variants: a regressor learns only what EN 1994 gets wrong."""
 
-from typing import Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 
 from cfstdb.columns.members import Members
 from cfstdb.columns.sections import Floats
-from cfstdb.models.adapters import fit_with_groups
+from cfstdb.models.adapters import fit_with_groups, if_regressor_has
 from cfstdb.models.design_codes import DesignCode
 from cfstdb.models.estimator import Estimator
 from cfstdb.models.features import mechanics_features
@@ -39,6 +39,13 @@ class OnMechanics(RegressorMixin, BaseEstimator):
     def predict(self, frame: pd.DataFrame) -> Floats:
         features, reference_kn = _features_and_reference(frame)
         return np.asarray(reference_kn * np.exp(self.regressor_.predict(features.fillna(0))))
+
+    @if_regressor_has("predict_interval")
+    def predict_interval(self, frame: pd.DataFrame) -> tuple[Floats, Floats]:
+        features, reference_kn = _features_and_reference(frame)
+        ends = cast(Any, self.regressor_).predict_interval(features.fillna(0))
+        lower, upper = reference_kn * np.exp(ends)
+        return lower, upper
 
 
 def _features_and_reference(frame: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:

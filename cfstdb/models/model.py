@@ -98,7 +98,7 @@ class Model:
         if self.module == "xgboost" and (unknown := getattr(estimator, "kwargs", None)):
             raise CfstError(f"XGBoost has no setting {', '.join(unknown)}.")
         if target_count > 1 and not self.multi_output:
-            estimator = adapters.wrap_per_target(estimator)
+            estimator = adapters.PerTarget(estimator)
         if self.scaling:
             estimator = adapters.wrap_with_scaling(estimator, self.scaling)
         if self.reads == "inputs":

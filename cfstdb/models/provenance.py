@@ -37,14 +37,10 @@ _loaded: dict[str, tuple[Path, str]] = {}
 _loading = Lock()
 
 
-class MissingModuleError(CfstError):
-    """A model's module is neither beside its suite nor installed."""
-
-
 def code_hash(model: Model) -> str:
     """Return a hash that changes whenever the code behind `model` does."""
     modules = _find_modules(model).items()
-    states = {name: _hash_files(files) if files else _version(name) for name, files in modules}
+    states = {name: hash_sources(files) if files else _version(name) for name, files in modules}
     states[_PACKAGE] = _package_hash()
     return _digest(repr(sorted(item for item in states.items() if item[1])).encode())
 
@@ -61,7 +57,7 @@ def import_current(model: Model) -> None:
         if IMPORTED_AT < file.stat().st_mtime <= time.time():
             raise CfstError(f"{file} changed after this process imported cfstdb. Restart Python.")
     own = {name: files for name, files in _find_modules(model).items() if files}
-    on_disk = {name: (files[0], _hash_files(files)) for name, files in own.items()}
+    on_disk = {name: (files[0], hash_sources(files)) for name, files in own.items()}
     with _loading:
         if model.folder and sys.path[:1] != [str(model.folder)]:
             sys.path.insert(0, str(model.folder))
@@ -78,6 +74,25 @@ def import_current(model: Model) -> None:
         _loaded.update(on_disk)
 
 
+def needed_modules(model: Model) -> list[str]:
+    """Return the top-level modules behind a model, as they are found now."""
+    return sorted(_find_modules(model))
+
+
+def missing_modules(model: Model, needed: Iterable[str]) -> list[str]:
+    """Return the modules that cannot be found: the model's own, or imported ones among `needed`.
+
+    An import that the model has always done without is not `needed`.
+    """
+    first = model.module.partition(".")[0]
+    if _find_spec(first, model.folder) is None:
+        return [first]
+    found = _find_modules(model) if model.folder else {}
+    sources = (file.read_bytes() for files in found.values() for file in files)
+    imported = {name for source in sources for name in _imported_names(source)}
+    return sorted(imported.intersection(needed) - found.keys())
+
+
 def library_versions() -> dict[str, str]:
     """Return the versions of cfstdb and of the libraries that its own models use."""
     return {name: _version(name) for name in (_PACKAGE, *_LIBRARIES, "xgboost")}
@@ -86,14 +101,14 @@ def library_versions() -> dict[str, str]:
 @cache
 def _package_hash() -> str:
     """Hash cfstdb once, since a process runs one version of it. `import_current` sees to that."""
-    return _hash_files(_package_files())
+    return hash_sources(_package_files())
 
 
 @cache
 def _package_files() -> list[Path]:
     root = Path(__file__).parents[1]
     files = (file for name in _MODEL_PACKAGES for file in (root / name).rglob("*"))
-    return sorted(file for file in files if file.suffix in _SOURCE_SUFFIXES)
+    return _in_order(file for file in files if file.suffix in _SOURCE_SUFFIXES)
 
 
 def _find_modules(model: Model) -> dict[str, list[Path]]:
@@ -104,7 +119,7 @@ def _find_modules(model: Model) -> dict[str, list[Path]]:
     """
     first = model.module.partition(".")[0]
     if _find_spec(first, model.folder) is None:
-        raise MissingModuleError(
+        raise CfstError(
             f"Model {model.key} needs the module {model.module}, which cannot be found. "
             "Put it beside the suite file, or install it."
         )
@@ -133,7 +148,12 @@ def _own_files(spec: ModuleSpec) -> list[Path]:
         return []
     if spec.submodule_search_locations is None:
         return [place for place in places if place.is_file()]
-    return sorted(file for place in places for file in place.rglob("*.py"))
+    return _in_order(file for place in places for file in place.rglob("*.py"))
+
+
+def _in_order(files: Iterable[Path]) -> list[Path]:
+    """Sort files alike on every system. Paths themselves ignore case on Windows."""
+    return sorted(files, key=lambda file: file.parts)
 
 
 @cache
@@ -163,8 +183,9 @@ def _unload(*top_level_names: str) -> None:
     invalidate_caches()
 
 
-def _hash_files(files: Iterable[Path]) -> str:
-    return _digest(b"\0".join(file.read_bytes() for file in files))
+def hash_sources(files: Iterable[Path]) -> str:
+    """Return a hash of source files, which is the same whatever line ends a checkout gave them."""
+    return _digest(b"\0".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
 
 
 @cache

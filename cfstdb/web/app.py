@@ -41,6 +41,7 @@ def create_app(workspace: Workspace) -> Flask:
     for path, page in _PAGES.items():
         app.get(path)(page)
     app.after_request(_add_security_headers)
+    app.after_request(_forbid_caching)
     return app
 
 
@@ -48,6 +49,12 @@ def warm_up(app: Flask) -> None:
     """Fit the models and read the data now, so that the first answers are quick."""
     for path in ("/", "/check", "/design", "/tests", "/leaderboards"):
         app.test_client().get(path)
+
+
+def _forbid_caching(response: Response) -> Response:
+    """Make a browser ask again on Back, since the data may have changed."""
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
 
 
 def _add_security_headers(response: Response) -> Response:

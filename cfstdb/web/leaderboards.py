@@ -5,11 +5,11 @@ from flask import render_template
 from matplotlib.ticker import MaxNLocator
 
 from cfstdb.bench import mlflow_pages
-from cfstdb.bench.leaderboard import add_other_protocols
+from cfstdb.bench.board_notes import board_notes, explain_empty_boards
+from cfstdb.bench.leaderboard import add_other_protocols, describe_lead
 from cfstdb.bench.mlflow_server import mlflow_address
 from cfstdb.bench.protocols import PROTOCOLS
 from cfstdb.bench.runs import Runs
-from cfstdb.bench.tasks import built_in_tasks
 from cfstdb.db.frames import records
 from cfstdb.web.forms import Form
 from cfstdb.web.site import current_site
@@ -34,15 +34,19 @@ def leaderboards() -> str:
                 origin,
                 target,
                 records(board),
+                describe_lead(board),
                 _mape_ticks(board),
                 _other_protocols_scored(board, protocol),
             )
             for (origin, target), board in rows.groupby(["origin", "target"], sort=False)
         ]
+        result["notes"] = (
+            board_notes(runs, [(task, protocol)])
+            if len(rows)
+            else explain_empty_boards(runs, [task], [protocol])
+        )
         result["mlflow"] = _mlflow_links(runs, task, protocol)
-    return render_template(
-        "leaderboards.html", form=form, protocols=PROTOCOLS, built_in=built_in_tasks(), **result
-    )
+    return render_template("leaderboards.html", form=form, protocols=PROTOCOLS, **result)
 
 
 def _other_protocols_scored(board: pd.DataFrame, protocol: str) -> list[str]:
@@ -59,6 +63,8 @@ def _mlflow_links(runs: Runs, task: str, protocol: str) -> dict[str, object]:
     current = runs.current([task], [protocol])
     if not current or not (address := mlflow_address(runs.workspace)):
         return {}
+    if runs.store.is_server:  # Unlike `cfstdb ui`, it does not check the runs when it lists them.
+        mlflow_pages.update_boards(runs, [task])
     return {
         "board": f"{address}/{mlflow_pages.board_path(runs, task, protocol)}",
         "compare": f"{address}/{mlflow_pages.compare_path(current)}",

@@ -1,10 +1,6 @@
 """Inputs that give the target away are refused, under any name."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
-from support import Cli
 
 from cfstdb.bench.leaks import refuse_leaks
 from cfstdb.bench.tasks import Task, built_in_tasks, load_dataset
@@ -56,6 +52,28 @@ def load(cli, query, inputs, target="load_kn"):
             "x",
             "load_kn",
         ),
+        (
+            "SELECT *, RANK() OVER w AS x FROM v_cfdst WINDOW w AS (ORDER BY load_kn)",
+            "x",
+            "load_kn",
+        ),
+        (
+            "WITH bands (x, low, high) AS (VALUES (1, 0, 2000), (2, 2000, 9000)) "
+            "SELECT * FROM v_cfdst JOIN bands ON load_kn > low AND load_kn <= high",
+            "x",
+            "load_kn",
+        ),
+        (
+            "SELECT *, 0 AS x FROM v_cfdst WHERE load_kn < 2000 "
+            "UNION SELECT *, 1 FROM v_cfdst WHERE load_kn >= 2000",
+            "x",
+            "load_kn",
+        ),
+        (
+            "SELECT *, load_kn AS x FROM main.v_cfdst WHERE load_kn BETWEEN 1500 AND 2500",
+            "x",
+            "load_kn",
+        ),
     ],
 )
 def test_an_input_that_follows_from_a_result_or_the_target_is_refused(
@@ -72,6 +90,7 @@ def test_an_input_that_follows_from_a_result_or_the_target_is_refused(
         ("SELECT *, load_kn / squash_load_kn AS eta FROM v_cfdst", "squash_load_kn", "eta"),
         ("SELECT *, fy_mpa / 2 FROM v_cfdst -- load_kn", "fy_mpa", "load_kn"),
         ("SELECT *, fy_mpa, fu_mpa FROM v_cfdst", "fy_mpa", "load_kn"),
+        (f"{ALL} WHERE source <> ';'; -- comment", "fy_mpa", "load_kn"),
         (ALL, "load_kn diameter_mm", "wall_slenderness"),
     ],
 )
@@ -87,18 +106,30 @@ def test_a_replaced_column_is_never_dropped_in_silence(synthetic, rest):
     assert set(replaced.rows["fy_mpa"]) == {300}
 
 
-def test_a_users_own_view_hides_nothing(lab, postgres_url, tmp_path):
-    view = "CREATE VIEW mine AS SELECT *, load_kn / 2 AS x, fy_mpa / 2 AS y FROM v_cfdst"
-    with closing(sqlite3.connect(lab.workspace.sqlite_path)) as connection:
-        connection.execute(view)
-    team = Cli(tmp_path / "team", postgres_url)
-    team("init")
-    with Database.open(team.workspace).writing() as connection:
-        connection.exec_driver_sql(view)
-    for cli in (lab, team):
-        load(cli, "SELECT * FROM mine", "y")
+def test_neither_a_users_own_view_nor_a_conflict_hides_the_load(curator, columns, tmp_path):
+    tests = columns[columns["section"] == "double_skin"]
+    copied = tests.assign(
+        load_kn=tests["load_kn"].mask(tests.index == tests.index[0], 1.002 * tests["load_kn"])
+    )
+    for name, rows in ("first", tests), ("second", copied):
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+        curator("import", tmp_path / f"{name}.csv")
+    with Database.open(curator.workspace).writing() as connection:
+        connection.exec_driver_sql(
+            "CREATE VIEW mine AS SELECT *, load_kn / 2 AS x, fy_mpa / 2 AS y FROM v_cfdst"
+        )
+        connection.exec_driver_sql("CREATE VIEW a_copy AS SELECT * FROM mine")
+    assert len(load(curator, "SELECT * FROM a_copy; -- comment", "y").rows)
+    rooted = "SELECT *, SQRT(diameter_mm - thickness_mm) AS y FROM v_cfdst"
+    assert len(load(curator, rooted, "y load_kn", "inner_fy_mpa").rows)
+    disputed = (
+        "SELECT t.*, c.chosen_value AS x FROM v_tests t "
+        "LEFT JOIN v_conflicts c ON c.specimen_id = t.specimen_id AND c.field = '{}'"
+    )
+    assert len(load(curator, disputed.format("fy_mpa"), "x").rows) == len(tests)
+    for query in ("SELECT * FROM a_copy", disputed.format("load_kn")):
         with pytest.raises(CfstError, match="input x: it derives from load_kn"):
-            load(cli, "SELECT * FROM mine", "x")
+            load(curator, query, "x")
 
 
 @pytest.mark.parametrize("task", built_in_tasks().values(), ids=lambda task: task.name)

@@ -51,6 +51,8 @@ function remember() {
 }
 
 addEventListener("pageshow", remember);
+// On Back a browser may show the page as it was left, though the data have changed since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 form?.addEventListener("input", (event) => {
   // A factor belongs to the code that it was typed for.
   if (event.target.name === "code") {

@@ -27,8 +27,8 @@ _DESCRIPTION_TAG = "mlflow.note.content"
 _NAME_TAG = "mlflow.runName"
 _GAP_TAG = "vs_best_code"
 _BEST_CODE_TAG = "best_code_run"
-_TODAYS_TAG = re.compile(r"current(_by_\w+)?")
-"""Any workspace's `current_tag`, but not that of a release."""
+_CURRENT_TAGS = {"": r"current(_by_\w+)?", "[release] ": r"current_\w+"}
+"""What starts the name of a run that is current in any workspace: today, or only for a release."""
 _OUTDATED_MARK = "[outdated] "
 _SECTION_START = "Leaderboards "
 _SECTION_BREAK = "\n\n---\n\n"
@@ -37,7 +37,7 @@ _MARKDOWN_SIGNS = re.compile(r"`[^`]*`|([\\\[\]<>*_!`])")
 """A sign outside the backticks of a command is group 1."""
 _SCORES = ("mape", "mape_low", "mape_high", "mean_ratio", "cov", "r2", "within_20", "n")
 _WIDE_PIXELS = 210
-_TEXT_WIDTHS_PIXELS = {"attributes.`Run Name`": 320, f"tags.`{_GAP_TAG}`": 300}
+_GAP_PIXELS = 270
 _CLASSIC_PAGES = "workflowType=machine_learning"
 
 
@@ -123,11 +123,17 @@ def _mark_runs(runs: Runs, on_board: Sequence[StoredRun], current: Sequence[Stor
         tags = {tag: "yes" if run.run_id in current_ids else "no"}
         name = run_name(run.model, run.protocol)
         # A name that somebody chose stays.
-        if run.tags.get(_NAME_TAG) in (run.model, name, _OUTDATED_MARK + name):
-            verdicts = (run.tags | tags).items()
-            is_current = any(_TODAYS_TAG.fullmatch(key) and said == "yes" for key, said in verdicts)
-            tags[_NAME_TAG] = name if is_current else _OUTDATED_MARK + name
+        usual_names = [run.model, *(mark + name for mark in (*_CURRENT_TAGS, _OUTDATED_MARK))]
+        if run.tags.get(_NAME_TAG) in usual_names:
+            tags[_NAME_TAG] = _state_mark(run.tags | tags) + name
         run.set_tags(tags)
+
+
+def _state_mark(tags: Mapping[str, str]) -> str:
+    for mark, pattern in _CURRENT_TAGS.items():
+        if any(re.fullmatch(pattern, name) and tags[name] == "yes" for name in tags):
+            return mark
+    return _OUTDATED_MARK
 
 
 def _first_board(rows: pd.DataFrame) -> pd.DataFrame:
@@ -174,12 +180,8 @@ def _describe_boards(runs: Runs, task: str, remarks: Mapping[str, Sequence[str]]
     heading = f"{_SECTION_START.strip()}{_as_markdown(_scope_title(runs))} on "
     links = {name: f"[{PROTOCOLS[name]}]({board_path(runs, task, name)})" for name in remarks}
     notes = _as_markdown(" ".join(board_notes(runs, runs.boards([task], ()))))
-    lines = [f"{heading}{', '.join(links.values()) or 'nothing yet'}. {notes}".strip()]
-    lines += [
-        f"On {PROTOCOLS[name]}: {_as_markdown(' '.join(said))}"
-        for name, said in remarks.items()
-        if said
-    ]
+    lines = [heading + (f"{task}. {notes}" if notes else f"{', '.join(links.values()) or task}.")]
+    lines += [f"On {links[name]}. {_as_markdown(' '.join(said))}" for name, said in remarks.items()]
     others = [
         section
         for section in described.split(_SECTION_BREAK)
@@ -201,7 +203,8 @@ def _saved_view(runs: Runs, protocol: str, shown: Sequence[StoredRun]) -> str:
     # Names with a target or an origin in front need wide columns, so few of them fit.
     scores = ["mape"] if first else _SCORES
     metrics = [*(first + name for name in scores), *(f"{prefix}mape" for prefix in others)]
-    columns = ["tags.`kind`", f"tags.`{_GAP_TAG}`", *(f"metrics.`{name}`" for name in metrics)]
+    gap = f"tags.`{_GAP_TAG}`"
+    columns = ["tags.`protocol`", "tags.`kind`", gap, *(f"metrics.`{name}`" for name in metrics)]
     conditions = [
         f"tags.protocol = '{protocol}'",
         f"tags.{current_tag(runs)} = 'yes'",
@@ -213,7 +216,7 @@ def _saved_view(runs: Runs, protocol: str, shown: Sequence[StoredRun]) -> str:
         "searchFilter": " and ".join(conditions),
         "selectedColumns": columns,
         "columnOrder": columns,
-        "columnWidths": _TEXT_WIDTHS_PIXELS
+        "columnWidths": {gap: _GAP_PIXELS}
         | {f"metrics.`{name}`": _WIDE_PIXELS for name in metrics if "/" in name},
     }
     name = f"Leaderboard on {PROTOCOLS[protocol]}" + _scope_title(runs)

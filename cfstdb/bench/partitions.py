@@ -59,7 +59,7 @@ class Partition:
                 f"The {count} rows of task {name} are too few or too alike for the protocol "
                 f"{self.protocol}. Use `--protocol programme` or `random`."
             )
-        cause = "its query `external` finds none" if self.task.external else "it defines none"
+        cause = "the database holds none of its kind" if self.task.external else "it defines none"
         return f"Task {name} has no external tests: {cause}."
 
     def folds(self) -> pd.DataFrame:

@@ -127,7 +127,7 @@ def test_an_edited_model_is_marked_and_then_runs_its_new_code(
         }
 
 
-def test_a_benchmark_tags_the_runs_of_its_own_boards_and_no_others(lab, write_suite):
+def test_a_benchmark_tags_the_runs_of_its_own_tasks_and_no_others(lab, write_suite):
     def tagged_current():
         with Store(lab.workspace).client() as client:
             ids = [experiment.experiment_id for experiment in client.search_experiments()]

@@ -47,7 +47,7 @@ def test_a_model_fitted_elsewhere_on_the_folds_scores_as_it_does_here(lab, write
     assert both["length_ratio"].tolist() == pytest.approx(slenderness.tolist())
 
     lab("exclude", made["specimen_id"][0], "--reason", "for a test")
-    assert "out of date" in lab.fails("bench", "leaderboard")
+    assert "`bench submit` it): lm in R." in lab.fails("bench", "leaderboard")
     assert "not in task" in lab.fails(
         "bench", "submit", tmp_path / "r.csv", "--task", TASK, "--name", "lm in R"
     )

@@ -109,11 +109,12 @@ def test_a_replaced_column_is_never_dropped_in_silence(synthetic, rest):
 def test_neither_a_users_own_view_nor_a_conflict_hides_the_load(curator, columns, tmp_path):
     tests = columns[columns["section"] == "double_skin"]
     copied = tests.assign(
-        load_kn=tests["load_kn"].mask(tests.index == tests.index[0], 1.002 * tests["load_kn"])
+        load_kn=tests["load_kn"].mask(tests.index == tests.index[0], 1.04 * tests["load_kn"])
     )
     for name, rows in ("first", tests), ("second", copied):
         rows.to_csv(tmp_path / f"{name}.csv", index=False)
         curator("import", tmp_path / f"{name}.csv")
+    curator("merge", 1, len(tests) + 1, "--reason", "one load is a misprint")
     with Database.open(curator.workspace).writing() as connection:
         connection.exec_driver_sql(
             "CREATE VIEW mine AS SELECT *, load_kn / 2 AS x, fy_mpa / 2 AS y FROM v_cfdst"

@@ -10,6 +10,7 @@ TASK = "ccfst-concentric"
 
 OWN = """
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -22,6 +23,19 @@ ready_made = piped()
 class TenPerMillimetre:
     def predict(self, inputs):
         return 10 * inputs["diameter_mm"]
+
+class WithinATenth(BaseEstimator):
+    '''Predicts the mean, give or take a tenth of the range.'''
+
+    def fit(self, inputs, observed):
+        self.mean, self.margin = np.mean(observed), np.ptp(observed) / 10
+        return self
+
+    def predict(self, inputs):
+        return np.full(len(inputs), self.mean)
+
+    def predict_interval(self, inputs):
+        return self.predict(inputs) - self.margin, self.predict(inputs) + self.margin
 
 class Witness:
     '''Predicts a number that says what it was shown.'''
@@ -38,6 +52,28 @@ class Witness:
 def project(lab, tmp_path):
     (tmp_path / "own_models.py").write_text(OWN)
     return cfstdb.open(lab.root)
+
+
+def test_an_interval_survives_mechanics_scaling_and_several_targets(project, write_suite):
+    factory = 'factory = "own_models:WithinATenth"'
+    more = f"""
+        [models.on-mechanics]
+        {factory}
+        reads = "mechanics"
+        [models.scaled]
+        {factory}
+        scaling = "standard"
+    """
+    project.run(write_suite(["on-mechanics", "scaled"], [TASK, "cfdst-design"], more=more), jobs=1)
+    rows = project.predictions(TASK, "on-mechanics")
+    # It learns a logarithm, so its ends lie the same factor below and above.
+    assert (rows["lower"] < rows["predicted"]).all()
+    np.testing.assert_allclose(rows["lower"] * rows["upper"], rows["predicted"] ** 2)
+    for task in (TASK, "cfdst-design"):
+        for _, rows in project.predictions(task, "scaled").groupby("target"):
+            is_first = rows["fold"] == rows["fold"].min()
+            margin = np.ptp(rows.loc[~is_first, "observed"]) / 10
+            np.testing.assert_allclose((rows["upper"] - rows["predicted"])[is_first], margin)
 
 
 def test_own_codes_pipelines_and_a_code_with_settings(project, write_suite):

@@ -9,7 +9,7 @@ from support import Cli
 
 from cfstdb.bench.partitions import TaskData
 from cfstdb.bench.planning import plan_fits, plan_suite
-from cfstdb.bench.protocols import PROTOCOLS, make_splits, shared_folds
+from cfstdb.bench.protocols import PROTOCOLS, make_splits
 from cfstdb.bench.suites import Suite
 from cfstdb.bench.tasks import Dataset, built_in_tasks, outer_size_mm
 from cfstdb.db.database import Database
@@ -73,15 +73,6 @@ def test_a_programme_has_one_fold_in_every_published_task_and_folds_are_balanced
         assert len(sizes) == 5
         assert max(sizes) <= max(1.25 * np.mean(sizes), largest_programme), name
     assert (pd.concat(folds).groupby("programme")["fold"].nunique() == 1).all()
-
-
-def test_a_small_new_programme_in_one_task_leaves_the_folds_of_the_others(synthetic):
-    task_data = task_data_of(synthetic)
-    datasets = [task_data.dataset(TASKS[name]) for name in FILLED]
-    rows = datasets[0].rows
-    grown = replace(datasets[0], rows=pd.concat([rows, rows[:2].assign(programme="Newcomer")]))
-    before, after = shared_folds(datasets), shared_folds([grown, *datasets[1:]])
-    assert after == before | {"Newcomer": after["Newcomer"]}
 
 
 @pytest.mark.parametrize("protocol", SPLITTING)

@@ -1,8 +1,11 @@
 """Choosing from a suite, and mistakes in one."""
 
+import json
+
 import pytest
 
 from cfstdb.bench.suites import load_suite
+from cfstdb.errors import CfstError
 
 
 def test_options_narrow_a_suite_or_stand_in_for_what_it_lists():
@@ -17,6 +20,31 @@ def test_options_narrow_a_suite_or_stand_in_for_what_it_lists():
     assert {entry.task for entry in both.entries} == {"scfst", "cfdst-design"}
     unlisted = load_suite("quick").narrow(["scfst"], ["larger"], ["knn", "ec4"])
     assert unlisted.entries == (("scfst", "knn", "larger"), ("scfst", "ec4", "larger"))
+
+
+def test_an_unknown_variant_is_refused_when_the_suite_is_read(write_suite):
+    suite = write_suite(["ec4"])
+    suite.write_text(f'variants = ["quarantine"]\n{suite.read_text()}')
+    with pytest.raises(CfstError, match="should be 'sweeps'"):
+        load_suite(suite)
+
+
+def test_the_tests_of_one_programme_score_whatever_needs_no_training(lab, write_suite):
+    more = """
+        [tasks.six]
+        like = "ccfst-concentric"
+        query = "SELECT * FROM v_tests WHERE source = 'Elm 2004' AND section = 'circular'"
+        [models.flat]
+        equation = "10 * diameter_mm"
+    """
+    suite = write_suite(["ec4", "flat", "ridge"], ["six"], more=more)
+    result = lab("bench", "run", suite, "--jobs", 1, "--format", "json")
+    assert {row["model"]: row["n"] for row in json.loads(result.stdout)} == {"ec4": 6, "flat": 6}
+    assert "ridge was left out" in result.stderr and "--protocol random" in result.stderr
+    (row,) = lab.rows(
+        "bench", "run", suite, "--model", "ridge", "--protocol", "random", "--jobs", 1
+    )
+    assert (row["rank"], row["n"]) == (1, 6)
 
 
 def test_a_code_is_left_out_where_it_has_no_formula(lab, write_suite):

@@ -31,6 +31,14 @@ def test_anything_but_arithmetic_is_refused(text):
         Expression(text)
 
 
+@pytest.mark.parametrize(
+    "text", ["log(x, 10)", "sqrt(x, x)", "where(x > 1, 2)", "min()", "2 * exp"]
+)
+def test_a_function_with_the_wrong_arguments_is_explained(text):
+    with pytest.raises(CfstError, match="in brackets"):
+        Expression(text)
+
+
 def test_a_power_law_gets_the_coefficients_of_a_regression_on_logarithms():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.uniform(100, 500, 50)})

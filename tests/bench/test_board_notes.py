@@ -2,6 +2,7 @@
 
 import html
 import re
+import sys
 import threading
 
 import pandas as pd
@@ -86,6 +87,7 @@ def test_a_missing_library_is_named_until_it_is_needed_no_more(lab, write_suite,
     run(lab, write_suite(["boosted"], more='[models.boosted]\nfactory = "boosted:Ridge"'))
     source = library.read_text()
     library.unlink()
+    del sys.modules["booster"]
     result = lab("bench", "leaderboard")
     assert "(it needs booster, which is not installed): boosted" in result.stderr
     assert "code changed" not in result.output and "--outdated" not in result.output

@@ -28,14 +28,14 @@ class WithinATenth(BaseEstimator):
     '''Predicts the mean, give or take a tenth of the range.'''
 
     def fit(self, inputs, observed):
-        self.mean, self.margin = np.mean(observed), np.ptp(observed) / 10
+        self.mean_, self.margin_ = np.mean(observed), np.ptp(observed) / 10
         return self
 
     def predict(self, inputs):
-        return np.full(len(inputs), self.mean)
+        return np.full(len(inputs), self.mean_)
 
     def predict_interval(self, inputs):
-        return self.predict(inputs) - self.margin, self.predict(inputs) + self.margin
+        return self.predict(inputs) - self.margin_, self.predict(inputs) + self.margin_
 
 class Witness:
     '''Predicts a number that says what it was shown.'''

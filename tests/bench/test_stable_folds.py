@@ -18,7 +18,7 @@ REASON = ("--reason", "for a test")
 def folds_of(cli):
     rows = all_folds(Database.open(cli.workspace))
     rows = rows[rows["protocol"].isin(FOLDED_BY)]
-    return rows.set_index(["task", "protocol", "specimen_key"])["fold"]
+    return rows.set_index(["task", "protocol", "specimen_key"])["fold"].sort_index()
 
 
 def moved_tests(before, after):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cfstdb.bench.eligibility import find_ineligibility
+from cfstdb.bench.eligibility import NOTHING_TO_LEARN_FROM, find_ineligibility
 from cfstdb.bench.runs import Runs
 from cfstdb.bench.staleness import Change, find_missing_modules
 from cfstdb.bench.stored_run import StoredRun
@@ -38,12 +38,10 @@ def find_absences(runs: Runs, tasks: Sequence[str], protocols: Sequence[str]) ->
             if run.model not in ranked:
                 causes[run.model] = (run, f"it failed: {run.error}")
         for _, (run, cause) in sorted(causes.items()):
-            if obstacle := _find_obstacle(runs, run):
-                yield Absence(
-                    run, obstacle if cause == Change.LIBRARY else f"{cause}; {obstacle}", False
-                )
-            else:
-                yield Absence(run, cause, True)
+            obstacle = _find_obstacle(runs, run)
+            # For a missing module, the obstacle says the same with its name.
+            reasons = [obstacle] if cause == Change.LIBRARY else [cause, obstacle]
+            yield Absence(run, "; ".join(filter(None, reasons)), obstacle is None)
 
 
 def board_notes(runs: Runs, boards: Iterable[tuple[str, str]]) -> list[str]:
@@ -97,21 +95,22 @@ def restoring_suites(runs: Runs, absences: Iterable[Absence]) -> Iterator[Suite]
 
 def _find_obstacle(runs: Runs, run: StoredRun) -> str | None:
     """Return what would keep a run from being made again, if anything would."""
+    model, _ = runs.definitions(run)
+    if model and (missing := find_missing_modules(run, model)):
+        return f"it needs {' and '.join(missing)}, which is not installed"
     try:
         partition = runs.partition(run.task, run.protocol)
-    except CfstError as error:
+        if partition.why_unusable:
+            return partition.why_unusable.rstrip(".")
+        if run.kind == SUBMITTED:
+            return "it was fitted elsewhere: fit it to today's `bench folds`, and `bench submit` it"
+        if model is None:
+            return "no suite file here defines it now"
+        if ineligibility := find_ineligibility(model, partition.dataset):
+            return ineligibility.reason
+        return NOTHING_TO_LEARN_FROM.reason if runs.planned(run).lacks_training_rows else None
+    except CfstError as error:  # Its task's query, or that of a task in its pool, no longer runs.
         return str(error).rstrip(".")
-    if partition.why_unusable:
-        return partition.why_unusable.rstrip(".")
-    if run.kind == SUBMITTED:
-        return "it was fitted elsewhere, so fit it to today's `bench folds` and `bench submit` it"
-    model, _ = runs.definitions(run)
-    if model is None:
-        return "no suite file here defines it now"
-    if missing := find_missing_modules(run, model):
-        return f"it needs {' and '.join(missing)}, which is not installed"
-    ineligibility = find_ineligibility(model, partition.dataset)
-    return ineligibility.reason if ineligibility else None
 
 
 def _group_notes(remarks: Iterable[tuple[StoredRun, str, str]]) -> list[str]:

@@ -69,7 +69,10 @@ def _try_fit(fit: Fit) -> FitOutput:
     started = time.process_time()
     task, rows = fit.dataset.task, fit.dataset.rows
     try:
-        with warnings.catch_warnings(record=True, action="default") as given, _quietly():
+        with (
+            warnings.catch_warnings(record=True, action="default") as given,
+            _hide_routine_output(),
+        ):
             training, wanted = rows[fit.training], rows[fit.wanted]
             chosen = tune(fit.model, task, training, by_programme=fit.tune_by_programme)
             estimator = fit_model(fit.model.with_settings(chosen), task, training)
@@ -88,7 +91,7 @@ def _one_line(problem: BaseException | str) -> str:
 
 def fit_on_all(model: Model, dataset: Dataset) -> Estimator:
     """Return `model` fitted to all of `dataset`, with any grid tuned on unseen programmes."""
-    with _quietly():
+    with _hide_routine_output():
         chosen = tune(model, dataset.task, dataset.rows, by_programme=True)
         return fit_model(model.with_settings(chosen), dataset.task, dataset.rows)
 
@@ -162,7 +165,7 @@ def _readable_fields(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def _hide_routine_output() -> Iterator[None]:
     """Hide warnings that say nothing of the fit, and keep prints out of standard output."""
     with warnings.catch_warnings(), redirect_stdout(sys.stderr):
         for category in _FOR_PROGRAMMERS:

@@ -205,7 +205,7 @@ class Runs:
         return compare_with_best_code(rank_runs(current := self.current()), current)
 
     def planned(self, run: StoredRun) -> PlannedRun:
-        """Return a current run's model and training rows, from which it can be fitted again."""
+        """Return a run's model and today's training rows, from which it can be fitted again."""
         if run.kind == SUBMITTED:
             raise CfstError(f"{run.model} was fitted elsewhere, so only its predictions are here.")
         model, tasks = self.definitions(run)

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from cfstdb.cli import analysis, reliability
-from cfstdb.cli.leaderboard_output import (
-    print_boards,
-    report_coefficients,
-    report_summary,
-)
+from cfstdb.cli.leaderboard_output import print_boards, report_coefficients, report_summary
 from cfstdb.cli.options import (
     EXISTING_FILE,
     format_option,
@@ -160,10 +157,10 @@ def leaderboard_command(
     else:
         print_boards(rows, output_format)
     # Another protocol may be shown just because the default one is out of date.
-    noted = {task: names if protocols else ["programme", *names] for task, names in shown.items()}
-    for note in board_notes(
-        runs, [one for task in noted for one in runs.boards([task], noted[task])]
-    ):
+    noted = (
+        runs.boards([task], named if protocols else ["programme", *shown[task]]) for task in shown
+    )
+    for note in board_notes(runs, chain.from_iterable(noted)):
         notify(note)
 
 

@@ -204,14 +204,15 @@ def _saved_view(runs: Runs, protocol: str, shown: Sequence[StoredRun]) -> str:
     scores = ["mape"] if first else _SCORES
     metrics = [*(first + name for name in scores), *(f"{prefix}mape" for prefix in others)]
     gap = f"tags.`{_GAP_TAG}`"
-    columns = ["tags.`protocol`", "tags.`kind`", gap, *(f"metrics.`{name}`" for name in metrics)]
+    mape, *further = (f"metrics.`{name}`" for name in metrics)
+    columns = [mape, gap, "tags.`protocol`", "tags.`kind`", *further]
     conditions = [
         f"tags.protocol = '{protocol}'",
         f"tags.{current_tag(runs)} = 'yes'",
         f"metrics.`{first}missing` = 0",
     ]
     state = {
-        "orderByKey": f"metrics.`{first}mape`",
+        "orderByKey": mape,
         "orderByAsc": True,
         "searchFilter": " and ".join(conditions),
         "selectedColumns": columns,

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cfstdb.columns.fields import FIELDS
+from cfstdb.columns.members import ORDINARY_BY_DEFAULT
 
 SEPARATOR = "; "
 """Between the reasons in one `scope_note`."""
-_ORDINARY_BY_DEFAULT = ("tube_material", "load_path", "preloaded", "special_features")
 
 
 class ScopeReason(StrEnum):
@@ -50,7 +50,7 @@ def unmodelled_notes(
         tests: What a model learned from, if anything. Their attributes take the place of the
             ordinary ones, so a model of stainless tubes covers those and no others.
     """
-    for name in _ORDINARY_BY_DEFAULT:
+    for name in ORDINARY_BY_DEFAULT:
         covered = {FIELDS[name].default} if tests is None else set(_field_values(tests, name))
         yield np.array(
             [

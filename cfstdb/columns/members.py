@@ -21,6 +21,8 @@ SHAPE_OF = {
     Section.ROUND_ENDED: Shape.ROUND_ENDED,
     Section.ELLIPTICAL: Shape.ELLIPSE,
 }
+ORDINARY_BY_DEFAULT = ["tube_material", "load_path", "preloaded", "special_features"]
+"""The fields in which any value but the default makes a column not ordinary."""
 _NO_SHAPE = -1
 _STUB_LENGTH_RATIO = 3
 _FIXED_ENDS_FACTOR = 0.5
@@ -50,6 +52,8 @@ class Members:
     """Measured modulus of the steel, or NaN."""
     ec_mpa: Floats
     """Measured modulus of the concrete, or NaN."""
+    is_ordinary: Flags
+    """Carbon steel and the whole section loaded, with no preload or special feature."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> Self:
@@ -77,6 +81,11 @@ class Members:
         e_top_mm = column("e_top_mm", 0.0)
         fc_mpa = column("fc_mpa")
         fc_type = np.asarray(frame.get("fc_type", [FcType.UNKNOWN.value] * len(frame)), dtype=str)
+        is_ordinary = np.ones(len(frame), bool)
+        for name in frame.columns.intersection(ORDINARY_BY_DEFAULT):
+            is_ordinary &= (
+                frame[name].isna() | frame[name].isin([FIELDS[name].default])
+            ).to_numpy()
         return cls(
             shape=shape.astype(np.int8),
             width_mm=np.where(has_shape, width_mm, np.nan),
@@ -98,6 +107,7 @@ class Members:
             stirrup_ratio=column("stirrup_ratio", 0.0),
             es_mpa=column("es_mpa"),
             ec_mpa=column("ec_mpa"),
+            is_ordinary=is_ordinary,
         )
 
     def __len__(self) -> int:
@@ -105,6 +115,10 @@ class Members:
 
     def __getitem__(self, rows: NDArray[Any] | slice) -> Self:
         return type(self)(**{item.name: getattr(self, item.name)[rows] for item in fields(self)})
+
+    def as_ordinary(self) -> Self:
+        """Return ordinary columns of the same sizes and strengths."""
+        return replace(self, is_ordinary=np.ones(len(self), bool))
 
     def about_weak_axis(self, where: Flags | bool = True) -> Self:
         """Return the same columns, turned `where` asked so that the depth is the smaller side."""

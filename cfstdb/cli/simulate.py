@@ -23,6 +23,7 @@ from cfstdb.cli.options import (
     scheduler_option,
 )
 from cfstdb.cli.output import notify, print_rows
+from cfstdb.common.files import write_file
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
 
@@ -220,12 +221,7 @@ def _load_columns(
             )
         return grid_columns(grid, reading.with_defaults(column).defaults, MOST_COLUMNS)
     if sql:
-        tests = selected_tests(Database.open(workspace), sql)
-        if unusual := (tests["ordinary"] == 0).sum():
-            notify(
-                f"{unusual:,} of these tests are not ordinary, but are modelled as if they were."
-            )
-        return tests
+        return selected_tests(Database.open(workspace), sql)
     if not file:
         return typed_column(column)
     columns = read_columns(file, reading.with_defaults(column))
@@ -304,10 +300,9 @@ def _write_files(
 
 def _write_numbered_files(path: Path, texts: dict[int, str], column_count: int) -> None:
     """Write each column's text. If there are several columns, number the files by row."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     names = [path.with_stem(f"{path.stem}-{place + 1}") for place in texts]
     names = names if column_count > 1 else [path] * len(texts)
     for name, text in zip(names, texts.values(), strict=True):
-        name.write_text(text)
+        write_file(name, text)
     if names:
         notify(f"Wrote {names[0]}" + (f" and {len(names) - 1:,} more." if names[1:] else "."))

@@ -43,6 +43,7 @@ class Refusal(Enum):
     """Why a solver does not analyse a column."""
 
     SECTION = "its section is of a type that the solver does not model"
+    NOT_ORDINARY = "it is not of carbon steel, or is preloaded, partly loaded or otherwise special"
     ECCENTRIC = "its load is eccentric"
     SLENDER = "it is too slender to be a stub"
 
@@ -97,7 +98,11 @@ class Solver(ABC):
 
     def refusals(self, members: Members) -> list[Refusal | None]:
         """Return why each column cannot be analysed, or None where it can."""
-        outside = {Refusal.SECTION: ~members.has_section(*self.sections), **self._limits(members)}
+        outside = {
+            Refusal.SECTION: ~members.has_section(*self.sections),
+            Refusal.NOT_ORDINARY: ~members.is_ordinary,
+            **self._limits(members),
+        }
         return [
             next((refusal for refusal, flags in outside.items() if flags[place]), None)
             for place in range(len(members))
@@ -109,7 +114,8 @@ class Solver(ABC):
     @property
     def scope(self) -> str:
         """The columns that it takes, as a sentence."""
-        return f"The {self.name} solver takes these sections: {', '.join(self.sections)}."
+        sections = ", ".join(self.sections)
+        return f"The {self.name} solver takes ordinary columns of these sections: {sections}."
 
     def solve(self, members: Members) -> list[Run]:
         """Return one run for each of `members`, or raise `CfstError` if any is refused."""
@@ -137,7 +143,7 @@ class Solver(ABC):
         """
 
     def _limits(self, members: Members) -> dict[Refusal, Flags]:
-        """Return the columns to refuse for a reason other than their section."""
+        """Return the columns to refuse for a reason of this solver's own."""
         return {}
 
     @abstractmethod

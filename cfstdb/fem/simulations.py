@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,14 +16,13 @@ from cfstdb.fem.interface import Interruption, Outcome, Refusal, Run, Solver
 
 _CURVE_ARRAYS = ("loads_kn", "strains", "deflections_mm", "core_loads_kn")
 _HASH_DIGITS = 24
-# Stored runs are found by these attributes of their members, so neither list may be reordered.
+# Stored runs are found by these attributes of their members, so they may not be reordered.
 _HASHED = (
     *("is_circular", "fc_cyl_mpa", "fc_cube_mpa", "width_mm", "depth_mm", "thickness_mm"),
     *("length_mm", "fy_mpa", "e_top_mm", "e_bottom_mm"),
     *("inner_diameter_mm", "inner_thickness_mm", "inner_fy_mpa", "stirrup_ratio"),
+    *("corner_radius_mm", "effective_length_factor"),
 )
-_HASHED_UNLESS = {"corner_radius_mm": 0.0, "effective_length_factor": 1.0}
-"""Inputs that count only where they differ from these values. A new input belongs here."""
 
 
 class Simulations:
@@ -107,23 +106,16 @@ class Simulations:
 
         It is equal for runs of the same column, by the same method, that model the same test.
         """
-
-        def values(names: Iterable[str]) -> list[list[float]]:
-            # The members have every default filled in, and the strengths that fc_type leads to.
-            table = np.column_stack([getattr(self.members, name) for name in names])
-            return list((table.round(8) + 0.0).tolist())  # adding 0.0 turns -0.0 into it
-
+        # The members have every default filled in, and the strengths that fc_type leads to.
+        table = np.column_stack([getattr(self.members, name) for name in _HASHED])
+        inputs = (table.round(8) + 0.0).tolist()  # adding 0.0 turns -0.0 into it
         method = [self._details["solver_version"], self.solver.settings()]
         tests = self.columns.get("specimen_key", [None] * len(self.columns))
-        rows = zip(values(_HASHED), tests, values(_HASHED_UNLESS), strict=True)
-        hashes = {}
-        for place, (numbers, test, further) in enumerate(rows):
-            if not self.refusals[place]:
-                named = zip(_HASHED_UNLESS, further, strict=True)
-                unusual = [[name, value] for name, value in named if value != _HASHED_UNLESS[name]]
-                text = json.dumps([method, numbers, test, *unusual])
-                hashes[place] = hashlib.sha256(text.encode()).hexdigest()[:_HASH_DIGITS]
-        return hashes
+        return {
+            place: hashlib.sha256(json.dumps([method, *column]).encode()).hexdigest()[:_HASH_DIGITS]
+            for place, column in enumerate(zip(inputs, tests, strict=True))
+            if not self.refusals[place]
+        }
 
 
 def _serialise_run(run: Run) -> dict[str, object]:

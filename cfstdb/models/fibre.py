@@ -26,7 +26,8 @@ class Fibre(RegressorMixin, BaseEstimator):
 
     The solver's one calibrated constant, the hoop stress in round tubes, is fitted afresh to the
     training rows, so that the value it ships with never reaches a score. With no round tube to
-    learn from, or before `fit`, it takes the published value.
+    learn from, or before `fit`, it takes the published value. Like a design code, it answers for a
+    column that is not ordinary, and `cfstdb predict` marks that answer as out of scope.
     """
 
     hoop_ratio_ = PUBLISHED_HOOP_RATIO
@@ -46,7 +47,7 @@ class Fibre(RegressorMixin, BaseEstimator):
 
         Each log is taken as a parabola in the ratio, through three analyses. `groups` is not used.
         """
-        members = Members.from_frame(X)
+        members = Members.from_frame(X).as_ordinary()
         load_kn = np.asarray(y, dtype=float)[members.is_circular]
         misses = np.log(_loads_by_hoop_ratio_kn(members[members.is_circular]) / load_kn[:, None])
         misses = misses[np.isfinite(misses).all(axis=1)]
@@ -59,7 +60,7 @@ class Fibre(RegressorMixin, BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> Floats:
         """Return peak loads in kN; NaN for an unmodelled section, or if it did not converge."""
-        return _solver(self.hoop_ratio_).peak_loads_kn(Members.from_frame(X))
+        return _solver(self.hoop_ratio_).peak_loads_kn(Members.from_frame(X).as_ordinary())
 
 
 def _solver(hoop_ratio: float) -> FibreSolver:

@@ -18,6 +18,9 @@ _STIRRUPS = "no test supports a column with stirrups"
 class Solid(RegressorMixin, BaseEstimator):
     """A solid finite-element analysis of each concentric stub. It learns nothing from the tests.
 
+    Like a design code, it answers for a column that is not ordinary, and `cfstdb predict` and the
+    benchmark mark that answer as out of scope.
+
     Args:
         extent: `slice`, or `eighth` for the slower model with contact and a wall that can buckle.
         elements: Bricks across half the short side, or along the radius, if not the default.
@@ -33,11 +36,11 @@ class Solid(RegressorMixin, BaseEstimator):
 
     def predict(self, X: pd.DataFrame) -> Floats:
         """Return peak loads in kN; NaN for all but concentric stubs, or if not converged."""
-        return self._solver().peak_loads_kn(Members.from_frame(X))
+        return self._solver().peak_loads_kn(Members.from_frame(X).as_ordinary())
 
     def assess(self, X: pd.DataFrame) -> pd.DataFrame:
         """Return `predicted_kn`, `in_scope` and, for a column out of scope, `scope_note`."""
-        members, predicted_kn = Members.from_frame(X), self.predict(X)
+        members, predicted_kn = Members.from_frame(X).as_ordinary(), self.predict(X)
         notes = np.select(
             [np.isnan(predicted_kn), members.stirrup_ratio > 0], [_NOT_CONVERGED, _STIRRUPS], ""
         ).astype(object)

@@ -8,7 +8,8 @@ from distributed import LocalCluster
 
 from cfstdb.columns.members import Members
 from cfstdb.fem.fibre import paths
-from cfstdb.fem.solver import FibreSolver
+from cfstdb.fem.interface import Refusal
+from cfstdb.fem.solver import FibreSolver, SolidSolver
 
 COLUMN = ("--diameter", 219, "--thickness", 6, "--length", 3000, "--fy", 355, "--fc", 40)
 TUBE = "diameter_mm = 200\nlength_mm = 2000\nfy_mpa = 300\n"
@@ -17,17 +18,13 @@ Synthetic 2020,_A $x^$,200,5,2000,300,40,0,2100
 Synthetic 2020,B,200,5,2000,300,40,0,2250
 Synthetic 2020,C,150,4,3000,350,60,25,700
 """
-EARLIER_COLUMNS = """\
-section,diameter_mm,width_mm,depth_mm,t,L,fy,fc,fc_type,et,eb,Di,ti,fyi,stirrup_ratio
-circular,219,,,6,3000,355,40,,30,-10,,,,
-stirrup_rectangular,,300,200,4,600,345,50,cube_100,,,,,,0.01
-double_skin,200,,,5,1500,300,60,cylinder_100,,,100,3,250,
+UNUSUAL_FILE = """label,D,t,L,fy,fc,N (kN),tube_material,preloaded,load_path,special_features
+plain,200,5,600,300,40,2400,carbon_steel,no,whole,
+stainless,201,5,600,300,40,2500,stainless,,,
+preloaded,202,5,600,300,40,2300,,yes,,
+core only,203,5,600,300,40,2600,,,concrete,
+heated,204,5,600,300,40,2000,,,,heated
 """
-EARLIER_HASHES = [
-    "791ec0862bced065fb068d2d",
-    "b9d5f420c6a014b6295b284e",
-    "f919da06385e128106aaea6a",
-]
 
 
 @pytest.fixture
@@ -60,10 +57,28 @@ def test_a_held_run_is_skipped_unless_a_setting_differs(cli, monkeypatch):
     assert cli.value("SELECT COUNT(*) FROM v_fem_runs") == 2
 
 
-def test_runs_of_version_0_1_are_found_by_the_hashes_that_it_gave_them(cli, write):
-    cli("simulate", write("columns.csv", EARLIER_COLUMNS))
-    held = cli.query("SELECT run_hash FROM simulations")
-    assert {run["run_hash"] for run in held} == set(EARLIER_HASHES)
+def test_a_run_of_another_version_of_the_solver_is_kept_but_not_reused(cli, monkeypatch):
+    cli("simulate", *COLUMN)
+    monkeypatch.setattr("cfstdb.fem.fibre.solver.VERSION", "next")
+    cli("simulate", *COLUMN)
+    assert cli.value("SELECT COUNT(DISTINCT solver_version) FROM v_fem_runs") == 2
+
+
+def test_no_route_solves_an_unusual_column_as_an_ordinary_one(cli, write):
+    file = write("unusual.csv", UNUSUAL_FILE)
+    cli("import", file, "--source", "Synthetic 2020")
+    for route in (file,), ("--sql", "SELECT * FROM v_tests"):
+        solved = [row["label"] for row in cli.rows("simulate", *route) if row["load_kn"]]
+        assert solved == ["plain"]
+    assert {run["label"] for run in cli.query("SELECT label FROM v_fem_runs")} == {"plain"}
+    grid = write("grid.toml", f"{TUBE}thickness_mm = 5\nfc_mpa = 40")
+    assert "preloaded" in cli.fails("simulate", "--grid", grid, "--set", "preloaded=yes")
+
+    tests = pd.DataFrame(cli.query("SELECT * FROM v_tests ORDER BY diameter_mm"))
+    for solver in FibreSolver(), SolidSolver():
+        assert solver.refusals(Members.from_frame(tests)) == [None, *[Refusal.NOT_ORDINARY] * 4]
+    predicted = cli.rows("predict", file, "--model", "fibre")
+    assert [row["label"] for row in predicted if row["in_scope"]] == ["plain"]
 
 
 def test_corners_and_ends_make_a_new_run_only_if_they_change_the_column(cli):

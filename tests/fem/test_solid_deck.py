@@ -61,6 +61,15 @@ def test_the_ties_fill_their_share_of_the_core(column, extent, elements):
     assert volume_mm3 == pytest.approx(0.01 * 290 * 190 / 4 * height_mm, rel=5e-3)
 
 
+def test_tensile_strengths_are_those_that_en_1992_tabulates_with_no_step_between():
+    fctm_by_fcm = {20: 1.6, 28: 2.2, 38: 2.9, 48: 3.5, 58: 4.1, 68: 4.4, 98: 5.0}  # Table 3.1
+    for fcm_mpa, fctm_mpa in fctm_by_fcm.items():
+        assert laws.tensile_strength_mpa(fcm_mpa) == pytest.approx(fctm_mpa, abs=0.05)
+    strengths_mpa = np.array([laws.tensile_strength_mpa(fc) for fc in np.arange(5, 200, 0.2)])
+    assert strengths_mpa[0] > 0
+    assert 0 < np.diff(strengths_mpa).min() < np.diff(strengths_mpa).max() < 0.02
+
+
 def test_the_yield_surface_passes_through_the_biaxial_strength():
     record = laws.concrete(40, 25)
     fc, ft, e = (float(re.search(rf" {name} (\S+)", record)[1]) for name in ("fc", "ft", "ecc"))

@@ -139,10 +139,9 @@ PUBLISHED_HOOP_RATIO = 0.19
 """The hoop ratio of round tubes, after Sakino et al. (2004)."""
 
 LAWS = {
-    # The hoop ratio is fitted to the round tubes of version 0.1. It is part of each stored run's
-    # hash, so it does not follow small changes in the data.
+    # The hoop ratio is fitted to all the round tests, as benchmarks/validate_solver.py shows.
     "physical": Laws(
-        size_effect=True, local_buckling=True, round_hoop_ratio=0.41, stirrup_efficiency=1.0
+        size_effect=True, local_buckling=True, round_hoop_ratio=0.43, stirrup_efficiency=1.0
     ),
     "unconfined": Laws(),
 }

@@ -15,7 +15,7 @@ from cfstdb.fem.fibre.paths import trace_paths
 from cfstdb.fem.fibre.sections import FibreSection
 from cfstdb.fem.interface import Outcome, Run, Solver
 
-VERSION = "1"
+VERSION = "2"
 """The version of the solver.
 
 Raise it with any change that alters results: stored runs are reused by it.

@@ -10,7 +10,9 @@ STEEL_LAW = "Von Mises with hardening, equation 2"
 CONCRETE_POISSON_RATIO = 0.2
 STEEL_POISSON_RATIO = 0.3
 _BIAXIAL_STRENGTH_RATIO = 1.16
-_HIGH_STRENGTH_MPA = 58  # the mean strength of C50/60
+_MEAN_OVER_FCK_MPA = 8
+_HIGH_STRENGTH_FCK_MPA = 50
+_LEAST_FCK_SHARE = 12 / 20  # fck over the mean strength of C12/15, the table's weakest class
 _BILINEAR_OPENING = 4.444  # wf·ft/GF of CDPM2's bilinear softening
 # Softening is as OOFEM's defaults have it. Its default hardening past the peak, hp = 0.5, is far
 # steeper than the 0.01 that is usual for this model.
@@ -25,9 +27,10 @@ def concrete_modulus_mpa(fc_mpa: float) -> float:
 
 
 def tensile_strength_mpa(fc_mpa: float) -> float:
-    """Return ft in the form of EN 1992-1-1 Table 3.1, for a measured cylinder strength in MPa."""
-    if fc_mpa < _HIGH_STRENGTH_MPA:
-        return 0.3 * math.pow(fc_mpa, 2 / 3)
+    """Return fctm of EN 1992-1-1 Table 3.1, for a measured cylinder strength fcm in MPa."""
+    fck_mpa = max(fc_mpa - _MEAN_OVER_FCK_MPA, _LEAST_FCK_SHARE * fc_mpa)
+    if fck_mpa <= _HIGH_STRENGTH_FCK_MPA:
+        return 0.3 * math.pow(fck_mpa, 2 / 3)
     return 2.12 * math.log(1 + fc_mpa / 10)
 
 

@@ -19,7 +19,7 @@ from cfstdb.fem.solid.engine import Engine
 from cfstdb.fem.solid.results import Steps, vtk_of_step
 from cfstdb.fem.solid.stub import Extent, Stub
 
-VERSION = "1"
+VERSION = "2"
 """The version of the decks.
 
 Raise it with any change that alters results: stored runs are reused by it.
@@ -62,9 +62,9 @@ class SolidSolver(Solver):
     @property
     def scope(self) -> str:
         return (
-            "The solid solver takes concentric circular and rectangular stubs, with or without "
-            f"stirrups, whose effective length is at most {_STUB_SHORT_SIDES} diameters or short "
-            f"sides (or {_STUB_LONG_SIDES} long sides, up to {_FLAT_STUB_SHORT_SIDES} short "
+            "The solid solver takes ordinary, concentric circular and rectangular stubs, with or "
+            f"without stirrups, whose effective length is at most {_STUB_SHORT_SIDES} diameters or "
+            f"short sides (or {_STUB_LONG_SIDES} long sides, up to {_FLAT_STUB_SHORT_SIDES} short "
             "ones). The fibre solver takes slender, eccentric and double-skin columns."
         )
 

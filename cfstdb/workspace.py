@@ -3,9 +3,11 @@
 import os
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 DEFAULT_ROOT = Path("cfst-workspace")
+_OWN_NAMES = ("cfst.sqlite*", "downloads", "mlflow", "models")
 
 _SECRET_SETTING = re.compile(
     r"((?:^|[?& ])\w*(?:password|pwd|secret|token|key)=).*?(?=&\w+=|$)", re.IGNORECASE
@@ -74,6 +76,15 @@ class Workspace:
     @property
     def reports_dir(self) -> Path:
         return self.root / "reports"
+
+    def owns(self, path: Path) -> bool:
+        """Return True if `path` is among the database's files, the downloads, runs or models."""
+        path, root = path.resolve(), self.root.resolve()
+        return any(
+            place.parent == root and fnmatch(place.name, pattern)
+            for place in (path, *path.parents)
+            for pattern in _OWN_NAMES
+        )
 
 
 def without_secrets(address: object) -> str:

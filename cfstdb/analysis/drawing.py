@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from cfstdb.analysis.labels import ORIGINS, symbol, with_minus
 from cfstdb.bench.parity_plot import MARKER_STYLES, draw_parity_axes
+from cfstdb.common.files import replacing_file
 from cfstdb.errors import CfstError
 
 SINGLE_WIDTH_MM, DOUBLE_WIDTH_MM = 90, 190
@@ -69,8 +70,8 @@ def check_figure_path(path: Path) -> None:
 def write_figure(figure: Figure, path: Path) -> None:
     """Write PDF or SVG, which are vectors throughout, or PNG at 600 dpi."""
     check_figure_path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, metadata=_UNDATED[path.suffix.lower()])
+    with replacing_file(path) as draft:
+        figure.savefig(draft, metadata=_UNDATED[draft.suffix])
 
 
 def make_panels(

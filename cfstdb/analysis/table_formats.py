@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from string import Formatter
@@ -12,6 +13,7 @@ import pandas as pd
 from tabulate import tabulate
 
 from cfstdb.analysis.labels import TEXT_FORMATS, format_significant, with_minus
+from cfstdb.common.files import write_file
 from cfstdb.common.spreadsheets import write_table
 from cfstdb.errors import CfstError
 
@@ -157,15 +159,14 @@ class Table:
         """Write the table in the format that the file's ending names."""
         check_table_path(path)
         ending = path.suffix.lower()
-        path.parent.mkdir(parents=True, exist_ok=True)
         if ending in _DATA_ENDINGS:
             write_table(self.rows, path)
         elif ending == ".docx":
-            self._write_word(path)
+            write_file(path, self._word())
         else:
-            path.write_text(f"{self.latex() if ending == '.tex' else self.markdown()}\n", "utf-8")
+            write_file(path, f"{self.latex() if ending == '.tex' else self.markdown()}\n")
 
-    def _write_word(self, path: Path) -> None:
+    def _word(self) -> bytes:
         from docx import Document
         from docx.enum.text import WD_ALIGN_PARAGRAPH as Align
         from docx.shared import Pt
@@ -193,7 +194,8 @@ class Table:
                 add([(title, len(sides))], [Align.LEFT], bold=True)
             for line in lines:
                 add([(cell, 1) for cell in line], sides, bold=False)
-        document.save(str(path))
+        document.save(content := BytesIO())
+        return content.getvalue()
 
     @cached_property
     def _records(self) -> list[dict[Hashable, object]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cfstdb.cli.options import (
+    NEW_FOLDER,
     held_out_option,
     jobs_option,
     model_option,
@@ -225,7 +226,7 @@ def explain_command(
 @to_option("path", help="The HTML file to write.  [default: reports/report.html in the workspace]")
 @click.option(
     "--exhibits",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=NEW_FOLDER,
     metavar="DIR",
     help="Also write each figure (PDF, SVG, PNG) and table (CSV, LaTeX, Markdown, Word) here.",
 )

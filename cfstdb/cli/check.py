@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cfstdb.cli.column_options import column_options, reading_options
-from cfstdb.cli.options import EXISTING_FILE, NEW_FILE, Callback, format_option, workspace_options
+from cfstdb.cli.options import EXISTING_FILE, NEW_FILE, Callback, format_option, pass_workspace
 from cfstdb.cli.output import notify, print_rows
 from cfstdb.columns.fields import INPUTS
-from cfstdb.common.files import replacing_file
+from cfstdb.common.files import write_file
 from cfstdb.errors import CfstError, FieldError
+from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,8 +122,9 @@ def _html_path(ctx: click.Context, option: click.Parameter, path: Path | None) -
 @code_options
 @reading_options
 @format_option
-@workspace_options(hidden=True)
+@pass_workspace
 def check_command(
+    _: Workspace,
     file: Path | None,
     tube: str | None,
     calc_sheet: Path | None,
@@ -190,8 +192,6 @@ def _check_schedule(
     from cfstdb.advice.checks.schedule_results import assumed_by_rows, summary, verify_schedule
     from cfstdb.advice.inputs.schedules import read_schedule
 
-    if calc_sheet and calc_sheet.exists() and calc_sheet.samefile(file):
-        raise CfstError(f"The sheet would replace {file.name}. Give --calc-sheet another name.")
     schedule = read_schedule(file, options, on_cubes=procedure.grades_on_cubes)
     results = verify_schedule(procedure, schedule)
     if calc_sheet:
@@ -210,8 +210,7 @@ def _check_schedule(
 
 
 def _write_sheet(path: Path, html: str) -> None:
-    with replacing_file(path) as draft:
-        draft.write_text(html, "utf-8")
+    write_file(path, html)
     notify(f"Wrote {path}.")
 
 

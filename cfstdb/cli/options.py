@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, TypeVar
 
 import click
 
+from cfstdb.cli.output_paths import OutputPath, refuse_unsafe_outputs
 from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 Callback = TypeVar("Callback", bound=Callable[..., Any])
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+NEW_FILE = OutputPath(dir_okay=False, path_type=Path)
+NEW_FOLDER = OutputPath(file_okay=False, path_type=Path)
 
 _SETTINGS_KEY = "cfstdb.workspace"
 _WORKSPACE_OPTIONS = (
@@ -137,13 +139,15 @@ def workspace_options(*, hidden: bool) -> Callable[[Callback], Callback]:
 
 
 def pass_workspace(callback: Callable[Concatenate[Workspace, ...], None]) -> Callable[..., None]:
-    """Give a command the workspace as its first argument."""
+    """Give a command the workspace as its first argument, and refuse its unsafe outputs."""
 
     @workspace_options(hidden=True)
     @wraps(callback)
     def command(**arguments: object) -> None:
-        settings = click.get_current_context().meta.get(_SETTINGS_KEY, {})
-        callback(Workspace.locate(**settings), **arguments)
+        ctx = click.get_current_context()
+        workspace = Workspace.locate(**ctx.meta.get(_SETTINGS_KEY, {}))
+        refuse_unsafe_outputs(ctx, workspace)
+        callback(workspace, **arguments)
 
     return command
 

@@ -19,6 +19,7 @@ from cfstdb.cli.options import (
     to_option,
 )
 from cfstdb.cli.output import notify, print_rows
+from cfstdb.common.files import write_file
 from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -131,8 +132,6 @@ def formula_command(
     """
     if (file or path) and not (path and path.suffix.lower() == ".xlsx"):
         raise click.UsageError("Name the workbook with --to, ending in .xlsx.")
-    if file and path and path.exists() and path.samefile(file):
-        raise click.UsageError("--to would overwrite FILE. Give another name.")
     from cfstdb.advice.advisor import Advisor
     from cfstdb.models import formula_workbook
     from cfstdb.models.formula import Formula
@@ -145,8 +144,7 @@ def formula_command(
     formula = cast(Formula, advisor.estimator("formula", TEST_TASKS[0]))
     if path:
         notes = advisor.predict(columns, "formula")["scope_note"]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(formula_workbook.build_workbook(formula, columns.assign(scope_note=notes)))
+        write_file(path, formula_workbook.build_workbook(formula, columns.assign(scope_note=notes)))
         notify(f"Wrote {path}")
     if output_format == "table":
         click.echo(formula_workbook.format_equations(formula))

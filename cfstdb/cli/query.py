@@ -17,7 +17,7 @@ from cfstdb.cli.options import (
     to_option,
 )
 from cfstdb.cli.output import notify, pluralise, print_rows
-from cfstdb.common.files import replacing_file
+from cfstdb.common.files import write_file
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
 
@@ -76,8 +76,6 @@ def export_command(
 
     if sum(choice is not None for choice in (view, sql, task)) != 1:
         raise click.UsageError("Give one of VIEW, --sql and --task.")
-    if bibtex and bibtex.resolve() == path.resolve():
-        raise click.UsageError("--to and --bibtex need a file each.")
     database = Database.open(workspace, release)
     if task is not None:
         rows = _task_rows(workspace, database, task)
@@ -91,8 +89,7 @@ def export_command(
     write_table(rows, path)
     notify(f"Wrote {pluralise(len(rows), 'row')} to {path}.")
     if bibtex:
-        with replacing_file(bibtex) as draft:
-            draft.write_text(bibliography(database, rows), "utf-8")
+        write_file(bibtex, bibliography(database, rows))
         notify(f"Wrote their sources to {bibtex}.")
 
 

@@ -9,7 +9,6 @@ import click
 
 from cfstdb.cli.options import EXISTING_FILE, format_option, pass_workspace, to_option
 from cfstdb.cli.output import notify, pluralise, print_rows
-from cfstdb.common.files import replacing_file
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
 
@@ -80,8 +79,7 @@ def export_command(workspace: Workspace, name: str, path: Path, with_data: bool)
     if path.suffix.lower() != ".zip":
         raise CfstError(f"Cannot write {path.name}: end the name in .zip.")
     benchmarks = _collect_benchmarks(workspace, name)
-    with replacing_file(path) as draft:
-        contents = write_archive(workspace, name, benchmarks, draft, with_data=with_data)
+    contents = write_archive(workspace, name, benchmarks, path, with_data=with_data)
     notify(
         f"Wrote {path}: {pluralise(contents.release.tests, 'test')}, "
         f"{pluralise(len(benchmarks.scores), 'score')}, "

@@ -1,4 +1,4 @@
-"""What any program needs, and knows nothing of columns: ports, workers and spreadsheet files."""
+"""What any program needs, and knows nothing of columns: ports, workers and safely written files."""
 
 import time
 

@@ -1,6 +1,7 @@
 """Writing tables to files so that a user's text stays text."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,8 @@ from cfstdb.errors import CfstError
 _FORMULA_START = r"'*\s*[=+\-@]|'*[\t\r]"
 _GUARD = re.compile(f"^(?={_FORMULA_START})")
 _GUARDED = re.compile(f"^'(?={_FORMULA_START})")
-_TEXT_STAYS_TEXT = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+# Text stays text, and no part of the workbook goes through a temporary file.
+_XLSX = {"options": {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}}
 
 
 def without_formulas(rows: pd.DataFrame) -> pd.DataFrame:
@@ -39,7 +41,9 @@ def write_table(rows: pd.DataFrame, path: Path) -> None:
             # The byte-order mark makes Excel read UTF-8.
             without_formulas(rows).to_csv(draft, index=False, encoding="utf-8-sig")
         elif suffix == ".xlsx":
-            rows.to_excel(draft, index=False, engine="xlsxwriter", engine_kwargs=_TEXT_STAYS_TEXT)
+            workbook = BytesIO()  # XlsxWriter would hide a full disk in an error of its own
+            rows.to_excel(workbook, index=False, engine="xlsxwriter", engine_kwargs=_XLSX)
+            draft.write_bytes(workbook.getvalue())
         else:
             rows.to_parquet(draft, index=False)
 

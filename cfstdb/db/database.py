@@ -9,6 +9,7 @@ import pandas as pd
 from filelock import FileLock
 from sqlalchemy import URL, Connection, inspect, text
 
+from cfstdb.common.files import back_up
 from cfstdb.db import snapshots
 from cfstdb.db.engines import Access, database_url, make_engine, translate_errors
 from cfstdb.db.queries import run_query
@@ -101,9 +102,8 @@ class Database:
         if revision is None:
             return migrate.upgrade(connection)
         self._refuse_if_newer(revision)
-        backup = (
-            f" The old file is kept as {migrate.back_up(self._file).name}." if self._file else ""
-        )
+        # The write lock is held, so the copy is consistent.
+        backup = f" The old file is kept as {back_up(self._file).name}." if self._file else ""
         upgraded = f"Upgraded the database from schema {revision} to {HEAD_REVISION}.{backup}"
         return [upgraded, *migrate.upgrade(connection)]
 

@@ -1,9 +1,6 @@
 """Creating a database, or bringing it up to this version's schema in one transaction."""
 
-import shutil
-from datetime import UTC, datetime
 from importlib.resources import files
-from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
@@ -33,12 +30,6 @@ def alembic_config(connection: Connection | None = None) -> Config:
 def is_known(revision: str) -> bool:
     scripts = ScriptDirectory.from_config(alembic_config()).walk_revisions()
     return revision in {script.revision for script in scripts}
-
-
-def back_up(sqlite_path: Path) -> Path:
-    """Copy a SQLite file. The caller holds its write lock, so the copy is consistent."""
-    backup = sqlite_path.with_name(f"{sqlite_path.name}.{datetime.now(UTC):%Y%m%dT%H%M%S}.bak")
-    return Path(shutil.copy2(sqlite_path, backup))
 
 
 def upgrade(connection: Connection) -> list[str]:

@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.tri import Triangulation
 
 from cfstdb.columns.sections import Floats
+from cfstdb.common.files import replacing_file
 from cfstdb.fem.interface import Run
 from cfstdb.fem.solid.results import axial_stresses_mpa
 from cfstdb.fem.solid.stub import Stub
@@ -119,5 +120,5 @@ def _draw_section(axes: Axes, stub: Stub, stresses_mpa: Floats) -> ScalarMappabl
 
 
 def _save_figure(figure: Figure, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=120, bbox_inches="tight")
+    with replacing_file(path) as draft:
+        figure.savefig(draft, dpi=120, bbox_inches="tight")

@@ -28,6 +28,7 @@ from cfstdb.bench.protocols import PROTOCOLS
 from cfstdb.bench.runs import Runs
 from cfstdb.bench.tasks import hash_of
 from cfstdb.codes import annex_d
+from cfstdb.common.files import write_file
 from cfstdb.errors import CfstError
 from cfstdb.report import plots, sources, tables
 from cfstdb.report.document import Document
@@ -80,8 +81,7 @@ def write_report(
     path = path or runs.workspace.reports_dir / _file_name(*subjects)
     with drawing.journal_style():
         page, document = _render(runs, list(dict.fromkeys(tasks)), jobs)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, "utf-8")
+        write_file(path, page)
         if exhibits:
             document.write_exhibits(exhibits)
     _log_report(runs, page, document)

@@ -63,7 +63,7 @@ def test_labels_stay_text_and_another_shape_has_no_load(fitted, tmp_path):
     ]
     assert (box[1].data_type, ellipse[1].value) == ("f", None)
     assert ellipse[3].value.startswith("no prediction")
-    assert "overwrite" in fitted.fails("formula", tmp_path / "a.xlsx", "--to", tmp_path / "a.xlsx")
+    assert "also given" in fitted.fails("formula", tmp_path / "a.xlsx", "--to", tmp_path / "a.xlsx")
     assert ".xlsx" in fitted.fails("formula", "--to", tmp_path / "b.csv")
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import pandas as pd
 
+from cfstdb.common.files import replacing_file
 from cfstdb.common.spreadsheets import unguarded, without_formulas
 from cfstdb.errors import CfstError
 
@@ -51,7 +52,10 @@ class DataPackage:
 def write_package(package: DataPackage, path: Path, meanings: Mapping[str, str]) -> None:
     """Write `package` to `path`. `meanings` describes columns and files by their names."""
     resources = []
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+    with (
+        replacing_file(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
 
         def add(name: str, text: str, **properties: object) -> None:
             content, place = text.encode(), PurePosixPath(name)

@@ -89,7 +89,12 @@ def export_command(workspace: Workspace, name: str, path: Path, with_data: bool)
     for collection, licence in licences.items() if with_data else ():
         notify(f"It holds the rows of {collection}. Licence: {licence}.")
     if licences and not with_data:
-        notify("It holds no values of published files. `release import` takes them from those.")
+        notify(
+            "It holds no rows of published files: `release import` takes them from those. "
+            "Curators' rows with a size, strength or load of their own are in it whole."
+        )
+    if contents.copied_rows:
+        notify(f"Left out {pluralise(contents.copied_rows, 'row')} copied from published tests.")
 
 
 @release_command.command("import")
@@ -100,8 +105,8 @@ def export_command(workspace: Workspace, name: str, path: Path, with_data: bool)
 def import_command(workspace: Workspace, file: Path, name: str | None, output_format: str) -> None:
     """Restore a release from an archive, and print whatever differs.
 
-    It checks the hash and the folds, and the score of each model that was run on the release both
-    here and there. Today's data do not change. A difference gives exit status 1.
+    It checks the hash, the views and the folds, and the score of each model that was run on the
+    release both here and there. Today's data do not change. A difference gives exit status 1.
     """
     import pandas as pd
 
@@ -127,12 +132,17 @@ def import_command(workspace: Workspace, file: Path, name: str | None, output_fo
             )
     if not is_held:
         raise CfstError(
-            "The release was not restored, because its values do not come out the same. Use the "
-            "cfstdb that wrote the archive, or ask for one made --with-data."
+            "The release was not restored, because its values do not come out the same. If the "
+            "archive was edited, ask for a new copy. Else use the cfstdb that wrote it, or ask "
+            "for one made --with-data."
         )
-    notify(f"Release {name} is here, with the same content hash {label.content_hash}.")
     if differences:
-        raise CfstError(f"It has {pluralise(len(differences), 'difference')}, listed above.")
+        count = pluralise(len(differences), "difference")
+        raise CfstError(f"Release {name} is here, but has {count}, listed above.")
+    notify(
+        f"Release {name} is here, with the same content hash {label.content_hash}. That covers "
+        "the specimens' values, and not the listings, citations or log."
+    )
     scores = f", and so {'is' if compared == 1 else 'are'} {pluralise(compared, 'score')}"
     notify(f"Its folds are the same{scores if compared else ''}.")
     if unchecked := len(archive.benchmarks.scores) - compared:

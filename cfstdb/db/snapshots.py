@@ -43,11 +43,16 @@ def read_snapshot(connection: Connection, release: str) -> dict[str, pd.DataFram
 
 
 def snapshot_engine(connection: Connection, release: str) -> Engine:
-    """Return a read-only SQLite database with a table for each view of the release.
+    """Return a read-only SQLite database with a table for each view of the release."""
+    return views_engine(connection, read_snapshot(connection, release))
 
-    Views and columns that came after the release are added, so that today's SQL runs on it.
+
+def views_engine(connection: Connection, frozen: Mapping[str, pd.DataFrame]) -> Engine:
+    """Return a read-only SQLite database with a table for each of the `frozen` views.
+
+    Views and columns that came later are added, so that today's SQL runs on it.
     """
-    views = read_snapshot(connection, release)
+    views = dict(frozen)
     if "collections" not in views:
         views["collections"] = frames.read(connection, select(tables.collections))
     for name in VIEWS:

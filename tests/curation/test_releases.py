@@ -1,5 +1,6 @@
 """Releases and their archives. Every row here is synthetic."""
 
+import hashlib
 import json
 import re
 import shutil
@@ -33,6 +34,17 @@ def rezipped(path, files):
         for name, content in files.items():
             archive.writestr(name, content)
     return path
+
+
+def edited(archive, edit, *names):
+    """Return a copy of the archive in which `edit` has changed these files, checksums and all."""
+    files = members(archive)
+    package = json.loads(files["datapackage.json"])
+    for resource in package["resources"]:
+        if (name := resource["path"]) in names:
+            files[name] = edit(files[name])
+            resource["hash"] = f"sha256:{hashlib.sha256(files[name]).hexdigest()}"
+    return rezipped(archive.with_stem("edited"), files | {"datapackage.json": json.dumps(package)})
 
 
 @pytest.fixture
@@ -129,6 +141,79 @@ def test_import_says_exactly_what_differs(
     assert {place.split()[1] for place in moved} == {"random"}
     assert all(text.startswith("is held out in fold") for text in moved.values())
     assert views_of(reviewer, "v1") == views_of(author, "v1")
+
+
+@pytest.mark.parametrize("source", ["source", "'Somebody 2040' AS source"])
+def test_published_tests_that_were_imported_again_stay_out_of_the_archive(
+    author, workspace_with, compilations, tmp_path, source
+):
+    copy, archive = tmp_path / "copy.csv", tmp_path / "v2.zip"
+    values = "label, diameter_mm, thickness_mm, length_mm, fy_mpa, fc_mpa, fc_type, load_kn"
+    sql = f"SELECT {source}, {values} FROM v_listings WHERE collection = 'first'"
+    author("export", "--sql", sql, "--to", copy)
+    author("import", copy)
+    author("release", "create", "v2")
+    assert "Left out 12 rows" in author("release", "export", "v2", "--to", archive).stderr
+    files = members(archive)
+    text = b"".join(files.values()).decode()
+    assert not [load for load in compilations.loads if re.search(rf'[," ]{load}[,"]', text)]
+    assert b"1950.5" in files["changes.json"]
+
+    reviewer = workspace_with()
+    reviewer("release", "import", archive)
+    assert views_of(reviewer, "v2") == views_of(author, "v2")
+    (tmp_path / "changes.json").write_bytes(files["changes.json"])
+    reviewer("changes", "apply", tmp_path / "changes.json")
+    assert reviewer.value("SELECT COUNT(*) FROM v_tests") == len(ROWS)
+
+
+def test_an_edited_view_is_found_although_its_checksum_holds(workspace_with, tmp_path):
+    cli, archive, reviewer = workspace_with(ROWS), tmp_path / "v1.zip", workspace_with()
+    cli("release", "create", "v1")
+    cli("release", "export", "v1", "--to", archive)
+    first = cli.query("SELECT * FROM v_tests ORDER BY specimen_id")[0]
+    view, squash_kn = "data/v_ccfst_concentric.csv", str(first["squash_load_kn"]).encode()
+
+    def differences(edit, *names):
+        result = reviewer.run("release", "import", edited(archive, edit, *names), "--format", "csv")
+        assert result.exit_code == 1
+        assert "same content hash" not in result.stderr
+        assert first["specimen_key"] in result.stdout
+        return result.stdout
+
+    assert "in load_kn" in differences(lambda csv: csv.replace(b",1114", b",1141"), view)
+    assert reviewer.rows("release", "list") == []
+    assert "is missing" in differences(lambda csv: re.sub(b"\n1,.*", b"", csv), view)
+    assert "too many" in differences(lambda csv: re.sub(b"\n1,.*", rb"\g<0>\g<0>", csv), view)
+    holders = [name for name, content in members(archive).items() if squash_kn in content]
+    assert "squash_load_kn" in differences(lambda csv: csv.replace(squash_kn, b"1.5"), *holders)
+    assert "with differences" in reviewer.rows("release", "list")[0]["note"]
+
+
+def test_an_archive_that_unpacks_beyond_reason_is_refused_with_the_limit(cli, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("datapackage.json", b" " * 40_000_000)
+    assert "40 MB. The limit is" in cli.fails("release", "import", path)
+
+
+def test_the_package_describes_itself_and_quotes_the_users_words(author, tmp_path):
+    name, note = "v2 <b>$(x)", "# [Click](javascript:x)\n\n<script>"
+    author("release", "create", name, "--note", note)
+    for options, has_rows in ((), False), (("--with-data",), True):
+        author("release", "export", name, "--to", tmp_path / "v2.zip", *options)
+        files = members(tmp_path / "v2.zip")
+        package = json.loads(files["datapackage.json"])
+        assert ("rows of first" in str(package["licenses"])) == has_rows
+        undescribed = [
+            (resource["name"], field["name"])
+            for resource in package["resources"]
+            for field in resource.get("schema", {}).get("fields", ())
+            if not field.get("description")
+        ]
+        assert undescribed == []
+    readme = files["README.md"].decode()
+    assert "release v2 \\<b\\>\\$(x)\n\nNote: # \\[Click\\](javascript:x) \\<script\\>\n" in readme
+    assert "--release 'v2 <b>$(x)'" in readme
 
 
 def test_simulations_that_no_longer_ship_stay_in_the_archive(

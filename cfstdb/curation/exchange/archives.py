@@ -3,6 +3,8 @@
 import math
 import platform
 import re
+import shlex
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -16,8 +18,9 @@ from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel, ValidationError
 
 from cfstdb.columns.fields import FIELDS
+from cfstdb.common.markup import escape_markdown
 from cfstdb.curation.bibtex import bibliography
-from cfstdb.curation.exchange import redaction, releases
+from cfstdb.curation.exchange import redaction, releases, view_checks
 from cfstdb.curation.exchange.datapackage import DataPackage, read_package, write_package
 from cfstdb.curation.exchange.releases import Label, Provenance, Release, SourceFile
 from cfstdb.db.database import Database
@@ -71,6 +74,8 @@ class Contents(BaseModel):
     """Of what computed the folds and scores."""
     column_digests: dict[str, dict[str, str]] | None
     """Of the views before values were withheld; None if none were."""
+    copied_rows: int = 0
+    """Rows of curators' files that were left out of the changes, as copies of withheld rows."""
 
 
 @dataclass(frozen=True)
@@ -96,15 +101,18 @@ def write_archive(
     database = Database.open(workspace)
     with database.reading() as connection:
         release = releases.load(connection, name)
-    views, digests = release.views, None
+    views, changes, digests, copies = release.views, release.provenance.changes, None, 0
     if not with_data and (files := _third_party_files(release.provenance.files)):
         digests = redaction.column_digests(views)
-        views = redaction.redact(views, redaction.published_values(workspace, database, files))
+        published = redaction.published_values(workspace, database, files)
+        changes, copies = redaction.redact_changes(changes, views, published)
+        views = redaction.redact(views, published)
     contents = Contents(
         format=FORMAT,
         release=release.label,
         versions=installed_versions(),
         column_digests=digests,
+        copied_rows=copies,
         **release.provenance.model_dump(include=_MADE_FROM),
     )
     tables = {
@@ -115,11 +123,11 @@ def write_archive(
     texts = {
         "README.md": data_statement(contents, release.views),
         "sources.bib": bibliography(Database.open(workspace, name), release.views["v_specimens"]),
-        _CHANGES: release.provenance.changes,
+        _CHANGES: changes,
     }
-    meanings = {name: each.meaning for name, each in (FIELDS | VIEWS).items()}
+    meanings = {name: view.meaning for name, view in VIEWS.items()} | _FILE_MEANINGS
     package = DataPackage(_properties(contents), tables, texts)
-    write_package(package, path, meanings | ADDED_COLUMNS | _FILE_MEANINGS)
+    write_package(package, path, meanings, _column_meanings(tables))
     return contents
 
 
@@ -146,7 +154,7 @@ def read_archive(path: Path) -> Archive:
 def restore(
     workspace: Workspace, database: Database, archive: Archive, name: str
 ) -> tuple[bool, list[tuple[str, str]]]:
-    """Store the archive's release as `name`, if its hash comes out right. Today's data stay as is.
+    """Store the archive's release as `name`, if its hash and views agree. Today's data stay as is.
 
     Returns:
         Whether the database now holds the release, and the differences from the original.
@@ -161,6 +169,12 @@ def restore(
     found = releases.content_hash(views["v_specimens"], contents.hashed_columns)
     if found != expected:
         return False, [("content hash", f"is {found}, not {expected}"), *differences]
+    if contradicted := list(view_checks.contradictions(views)):
+        return False, [*contradicted, *differences]
+    # The first version's views had other rules.
+    if contents.cfstdb_version != releases.FIRST_VERSION:
+        with database.reading() as connection:
+            differences += view_checks.differences_from_rules(connection, views)
 
     label = contents.release.model_copy(update={"name": name})
     if differences:
@@ -222,7 +236,11 @@ def data_statement(contents: Contents, views: Mapping[str, pd.DataFrame]) -> str
     tests, listings = views["v_tests"], views["v_listings"]
     is_published = listings["collection"].isin([file.collection for file in contents.files])
     pages = Environment(loader=PackageLoader("cfstdb.curation.exchange", ""), trim_blocks=True)
-    pages.filters["thousands"] = "{:,}".format
+    pages.filters |= {
+        "thousands": "{:,}".format,
+        "text": escape_markdown,
+        "shell_word": lambda name: shlex.quote(" ".join(name.split())),
+    }
     return pages.get_template("data_statement.md").render(
         contents=contents,
         release=contents.release,
@@ -240,6 +258,32 @@ def _third_party_files(files: tuple[SourceFile, ...]) -> list[SourceFile]:
     return [file for file in files if file.is_withheld]
 
 
+def _column_meanings(tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, str]]:
+    """Return the meaning of each column, by the stem of its file."""
+    listed = tomllib.loads(Path(__file__).with_name("column_meanings.toml").read_text("utf-8"))
+    shared = {name: field.meaning for name, field in FIELDS.items()} | ADDED_COLUMNS | listed["all"]
+    return {
+        (stem := PurePosixPath(path).stem): shared
+        | listed.get(stem, {})
+        | {
+            name + redaction.POINTER: f"listing_id of the published row that holds {name}"
+            for name in rows.columns
+        }
+        for path, rows in tables.items()
+    }
+
+
+def _licences(contents: Contents) -> list[dict[str, str]]:
+    """Return the terms of each part of the archive. No one licence covers them all."""
+    held = [f for f in contents.files if not f.is_withheld or contents.column_digests is None]
+    terms = {f"The rows of {file.collection}": file.licence for file in held}
+    terms["The curators' rows and decisions"] = f"As {contents.release.created_by} grants"
+    return [
+        {"name": "MIT", "title": "What cfstdb supplies, such as its errata and folds: MIT"},
+        *({"path": "README.md", "title": f"{part}: {text}"} for part, text in terms.items()),
+    ]
+
+
 def _properties(contents: Contents) -> dict[str, object]:
     release = contents.release
     return {
@@ -248,6 +292,7 @@ def _properties(contents: Contents) -> dict[str, object]:
         "description": release.note or f"{release.tests:,} tests. See README.md.",
         "created": f"{release.created_at.isoformat()}Z",
         "contributors": [{"title": release.created_by, "role": "author"}],
+        "licenses": _licences(contents),
         "sources": [
             {"title": f"{file.name}: {file.credit}", "sha256": file.sha256}
             | ({"path": file.urls[0]} if file.urls else {})

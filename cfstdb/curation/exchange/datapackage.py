@@ -22,6 +22,11 @@ from cfstdb.errors import CfstError
 
 _DESCRIPTOR = "datapackage.json"
 _LARGEST_UNPACKED_MB = 1000
+_ALWAYS_UNPACKED_MB = 30
+_GREATEST_EXPANSION = 40
+"""Unpacked over packed size. The published data give about 10."""
+_BOUNDED_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+"""Of these, zipfile unpacks no more than it is asked for."""
 _TYPE_OF_KIND = {"i": "integer", "f": "number"}
 _READERS: dict[str, tuple[Callable[[str], object], str]] = {
     "integer": (int, "Int64"),
@@ -49,8 +54,16 @@ class DataPackage:
     """The other files, by path."""
 
 
-def write_package(package: DataPackage, path: Path, meanings: Mapping[str, str]) -> None:
-    """Write `package` to `path`. `meanings` describes columns and files by their names."""
+def write_package(
+    package: DataPackage,
+    path: Path,
+    meanings: Mapping[str, str],
+    columns: Mapping[str, Mapping[str, str]],
+) -> None:
+    """Write `package` to `path`.
+
+    By a file's stem, `meanings` describes the file and `columns` each of its columns.
+    """
     resources = []
     with (
         replacing_file(path) as draft,
@@ -75,7 +88,7 @@ def write_package(package: DataPackage, path: Path, meanings: Mapping[str, str])
         for name, text in package.texts.items():
             add(name, text)
         for name, rows in package.tables.items():
-            text, schema = _as_csv(rows, meanings)
+            text, schema = _as_csv(rows, columns[PurePosixPath(name).stem])
             add(name, text, profile="tabular-data-resource", dialect=_DIALECT, schema=schema)
         descriptor = {"profile": "data-package", **package.properties, "resources": resources}
         archive.writestr(_DESCRIPTOR, json.dumps(descriptor, indent=1, ensure_ascii=False))
@@ -85,9 +98,10 @@ def read_package(path: Path) -> DataPackage:
     """Read what `write_package` wrote, and refuse it unless every checksum holds."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(item.file_size for item in archive.infolist()) > _LARGEST_UNPACKED_MB * 1e6:
-                raise CfstError(f"{path.name} unpacks to over {_LARGEST_UNPACKED_MB:,} MB.")
+            _refuse_if_too_large(archive, path)
             return _read(archive, path.name)
+    except MemoryError:
+        raise CfstError(f"{path.name} does not fit in memory. Use a machine with more.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise CfstError(f"{path.name} is not a whole zip file. Fetch it again.") from error
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -96,15 +110,33 @@ def read_package(path: Path) -> DataPackage:
         ) from error
 
 
+def _refuse_if_too_large(archive: zipfile.ZipFile, path: Path) -> None:
+    unpacked_mb = sum(item.file_size for item in archive.infolist()) / 1e6
+    likely_mb = max(_ALWAYS_UNPACKED_MB, _GREATEST_EXPANSION * path.stat().st_size / 1e6)
+    if unpacked_mb > min(likely_mb, _LARGEST_UNPACKED_MB):
+        raise CfstError(
+            f"{path.name} unpacks to {unpacked_mb:,.0f} MB. The limit is {_GREATEST_EXPANSION} "
+            f"times the archive's size, and {_LARGEST_UNPACKED_MB:,} MB. Ask for a new copy."
+        )
+
+
+def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Return a file's content, unpacking no more than its declared size."""
+    item = archive.getinfo(name)
+    if item.compress_type not in _BOUNDED_COMPRESSIONS:
+        raise ValueError(f"{name} is not compressed with Deflate")
+    with archive.open(item) as file:
+        return file.read(item.file_size)
+
+
 def _read(archive: zipfile.ZipFile, file_name: str) -> DataPackage:
     # A package that was unpacked and zipped again has a folder around it.
     found = [name for name in archive.namelist() if PurePosixPath(name).name == _DESCRIPTOR]
     folder = min(found, key=len, default=_DESCRIPTOR).removesuffix(_DESCRIPTOR)
-    properties = json.loads(archive.read(folder + _DESCRIPTOR))
+    properties = json.loads(_unpack(archive, folder + _DESCRIPTOR))
     tables, texts = {}, {}
-    for resource in properties.pop("resources"):
-        name = resource["path"]
-        content = archive.read(folder + name)
+    for name, resource in {each["path"]: each for each in properties.pop("resources")}.items():
+        content = _unpack(archive, folder + name)
         if _hash(content) != resource["hash"]:
             raise CfstError(f"{name} in {file_name} was changed: its checksum is wrong.")
         if "schema" in resource:

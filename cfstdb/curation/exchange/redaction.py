@@ -7,6 +7,7 @@ same views when a later version has changed those.
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,7 +16,8 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import select
 
-from cfstdb.columns.fields import MEASURES
+from cfstdb.columns.fields import MEASURES, SIDES
+from cfstdb.curation.exchange.changes import Changes, parse_changes
 from cfstdb.curation.exchange.releases import SourceFile
 from cfstdb.curation.manifests import load_manifests
 from cfstdb.curation.seeding import read_published
@@ -32,6 +34,8 @@ Published = dict[str, dict[str, Any]]
 """By listing key, the values that the listing holds: by field, and by `cell HEADER`."""
 
 _WITHHELD = [*MEASURES, "label", "notes", "failure_mode"]
+_COMPARED = [*SIDES, "thickness_mm", "length_mm", "fy_mpa", "fc_mpa", "load_kn"]
+"""A row that has all of these from one published test is a copy of it."""
 _STAND_INS = {
     "e_bottom_mm": "e_top_mm",
     "diameter_mm": "width_mm",
@@ -61,17 +65,25 @@ def published_values(
 def redact(views: Views, published: Published) -> dict[str, pd.DataFrame]:
     """Return the views without the values in `published`, or what is calculated from those."""
     of_listing = _by_listing_id(views, published)
-    listed = views["v_listings"].dropna(subset="specimen_id")
-    of_specimen: dict[int, list[int]] = {}
-    for listing_id, specimen_id in zip(listed["listing_id"], listed["specimen_id"], strict=True):
-        of_specimen.setdefault(specimen_id, []).append(listing_id)
+    originals = _Originals(views, published)
+    of_specimen: dict[int, list[int]] = defaultdict(list)
+    copied: dict[int, list[int]] = {}
+    for row in frames.records(views["v_listings"][["listing_id", "specimen_id", *_COMPARED]]):
+        listing_id = row["listing_id"]
+        copied[listing_id] = [] if listing_id in of_listing else originals.of(row)
+        if row["specimen_id"] is not None:
+            of_specimen[row["specimen_id"]] += [listing_id, *copied[listing_id]]
 
     withheld = {}
     for view, rows in views.items():
         ids = rows.reindex(columns=["listing_id", "specimen_id"]).fillna(0).astype(int).to_numpy()
         # A row's own listing first. A copy that a curator imported points to its original.
         candidates = [
-            [each for each in (listing_id, *of_specimen.get(specimen_id, ())) if each in of_listing]
+            [
+                each
+                for each in (listing_id, *of_specimen[specimen_id], *copied.get(listing_id, ()))
+                if each in of_listing
+            ]
             for listing_id, specimen_id in ids.tolist()
         ]
         pointers = pd.DataFrame(
@@ -89,6 +101,18 @@ def redact(views: Views, published: Published) -> dict[str, pd.DataFrame]:
         if view in _KEY_OF_VIEW:
             withheld[view][ROW_DIGEST] = _row_digests(rows)
     return withheld
+
+
+def redact_changes(text: str, views: Views, published: Published) -> tuple[str, int]:
+    """Return a file of changes without the rows that copy `published` ones, and their number."""
+    originals, entries, copies = _Originals(views, published), [], 0
+    for entry in parse_changes(text.encode(), "The release's changes").entries:
+        if entry.file:
+            own = [row for row in entry.file.rows if not originals.of(row.reading)]
+            copies += len(entry.file.rows) - len(own)
+            entry = entry.model_copy(update={"file": entry.file.model_copy(update={"rows": own})})
+        entries.append(entry)
+    return Changes(entries).text(), copies
 
 
 def restore(withheld: Views, published: Published) -> dict[str, pd.DataFrame]:
@@ -140,6 +164,35 @@ def differences(
         elif others := [name for name in columns if name not in reported]:
             yield view, f"differs in {' and '.join(others)}"
         reported.update(columns)
+
+
+class _Originals:
+    """Finds the published test that a curator's row copies, by its values alone.
+
+    A copy need not carry keys, and need not have been matched with its original.
+    """
+
+    def __init__(self, views: Views, published: Published) -> None:
+        self._values = _by_listing_id(views, published)
+        tests: dict[object, list[int]] = defaultdict(list)
+        for row in frames.records(
+            views["v_listings"][["listing_id", "listing_key", "specimen_id"]]
+        ):
+            if row["listing_id"] in self._values:
+                tests[row["specimen_id"] or row["listing_key"]].append(row["listing_id"])
+        self._tests_by_load: dict[float, list[list[int]]] = defaultdict(list)
+        for listing_ids in tests.values():
+            for load_kn in {self._values[each]["load_kn"] for each in listing_ids} - {None}:
+                self._tests_by_load[load_kn].append(listing_ids)
+
+    def of(self, row: Mapping[str, Any]) -> list[int]:
+        """Return the listings of the test that `row` copies, or none."""
+        given = {name: row[name] for name in _COMPARED if row.get(name) is not None}
+        for listing_ids in self._tests_by_load.get(given.get("load_kn", 0), ()):
+            held = [self._values[each] for each in listing_ids]
+            if all(any(each[name] == value for each in held) for name, value in given.items()):
+                return listing_ids
+        return []
 
 
 def _listings_of(workspace: Workspace, database: Database, file: SourceFile) -> pd.DataFrame:

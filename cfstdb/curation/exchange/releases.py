@@ -33,7 +33,7 @@ _HASHED_BY_FIRST_VERSION = (
     "solver", "solver_version",
 )
 # fmt: on
-_FIRST_VERSION = "0.1.0"
+FIRST_VERSION = "0.1.0"
 _PROVENANCE = "provenance"
 """The name under which a `Provenance` is frozen beside the views."""
 _PUBLISHED_IMPORTS = """
@@ -149,7 +149,7 @@ def load(connection: Connection, name: str) -> Release:
     views["collections"] = frames.read(connection, select(tables.collections))
     views["log"] = _log_until(connection, label.created_at)
     provenance = Provenance(
-        cfstdb_version=_FIRST_VERSION,
+        cfstdb_version=FIRST_VERSION,
         hashed_columns=_HASHED_BY_FIRST_VERSION,
         files=_source_files(connection, views["v_listings"]),
         changes=own_changes(connection, until=label.created_at).text(),

@@ -79,7 +79,8 @@ _NOT_QUARANTINED = "quarantine IS NULL"
 _NOT_IN_DOUBT = f"{_NOT_QUARANTINED} AND possible_repeat = 0"
 _TRUSTED = f"{_NOT_IN_DOUBT} AND evidence <> 'extracted'"
 _STUB = """loading = 'concentric' AND (length_mm IS NULL OR length_ratio <= 4
-  OR length_mm <= 3 * width_mm OR length_mm <= 3 * depth_mm)"""
+  OR length_mm <= 3.000001 * width_mm OR length_mm <= 3.000001 * depth_mm)"""
+"""The millionth keeps a length of exactly three sides in, whatever binary noise the product has."""
 
 _STIRRUP_STUBS = f"""
 SELECT * FROM v_specimens

@@ -14,7 +14,8 @@ VIEW_COLUMNS = {
     *DERIVED, "specimen_id", "specimen_key", "collection", "programme", "loading", "load_ratio",
     "fc_assumed", "ordinary", "source_inferred", "modelled_specimen_id", "modelled_specimen_key",
     "quarantine", "problem", "unexplained", "run_hash", "settings", "curve", "listing_id",
-    "listing_key", "import_id", "file", "sheet", "line", "source_id", "unchecked", "possible_repeat",
+    "listing_key", "import_id", "file", "sheet", "line", "source_id", "unchecked",
+    "possible_repeat",
 }  # fmt: skip
 """What cfstdb's own views hold besides fields."""
 

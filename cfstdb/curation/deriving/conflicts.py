@@ -17,6 +17,7 @@ from cfstdb.curation.deriving.value_selection import (
 )
 
 BY_PRECEDENCE = "precedence of the collection"
+LATER_EXTRACTION = "the later of two extractions"
 EARLIER_STANDS = "the earlier value stands"
 CUBE_AS_TESTED = "a cube strength beats its conversion"
 CUBE_OR_CYLINDER = "one number listed as both cube and cylinder; precedence for now"
@@ -53,7 +54,7 @@ def find_conflicts(
     found = [pd.DataFrame(columns=list(_TYPES)), *_conflicts(others, held, value_sources)]
     conflicts = pd.concat(found, ignore_index=True).fillna({"rule": "", "is_open": False})
     conflicts = conflicts.astype(_TYPES)
-    about = ["is_published", "is_founding", "from_paper", "source"]
+    about = ["is_published", "is_founding", "from_paper", "source", "evidence"]
     chosen, other = (
         listings[about].loc[conflicts[end]].set_axis(conflicts.index) for end in ("chosen", "other")
     )
@@ -62,8 +63,11 @@ def find_conflicts(
     # No rule can tell which of two loads was measured, or which of a paper's two values is right.
     within_paper = chosen["from_paper"] & other["from_paper"]
     disputed |= (conflicts["field"] == "load_kn") | within_paper
+    is_later_row = (chosen["evidence"] == "extracted") & (conflicts["chosen"] > conflicts["other"])
     by_order = np.select(
-        [within_paper, other["is_founding"]], [PAPER_GIVES_BOTH, BY_PRECEDENCE], EARLIER_STANDS
+        [within_paper, other["is_founding"] & is_later_row, other["is_founding"]],
+        [PAPER_GIVES_BOTH, LATER_EXTRACTION, BY_PRECEDENCE],
+        EARLIER_STANDS,
     )
     return conflicts.assign(
         rule=conflicts["rule"].mask(conflicts["rule"] == "", by_order),

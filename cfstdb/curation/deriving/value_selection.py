@@ -32,6 +32,8 @@ FILLED_LATER = (
     "deflection_at_peak_mm",
 )
 """What a later listing with a source may supply where the specimen has a blank."""
+FROM_LATER_EXTRACTION = ("thickness_mm", "length_mm", "fy_mpa", "fc_mpa")
+"""Where a program extracted a test twice, the papers mostly bear out its later row in these."""
 AGREEMENT = 0.02
 CONVERSION_FACTORS = (0.5, 1 - AGREEMENT)
 """The range of published cube-to-cylinder and cube-to-prism factors."""
@@ -61,9 +63,14 @@ def choose_value_sources(listings: pd.DataFrame, blanked_at: "pd.Series[str]") -
         found, first = np.unique(primaries[rows], return_index=True)
         return pd.Series(places[rows][first], found)
 
-    by_concrete = np.lexsort([places, _is_derived_strength(listings).to_numpy(), ~founding])
-    return {name: first_of(offered) for name, offered in offers.items()} | dict.fromkeys(
-        CONCRETE, first_of(by_concrete[offers["fc_mpa"][by_concrete]])
+    is_extraction = founding & (listings["evidence"] == "extracted").to_numpy()
+    turn = np.where(is_extraction, -places, places)
+    by_turn = np.argsort(turn)
+    by_concrete = np.lexsort([turn, _is_derived_strength(listings).to_numpy(), ~founding])
+    return (
+        {name: first_of(offered) for name, offered in offers.items()}
+        | {name: first_of(by_turn[offers[name][by_turn]]) for name in FROM_LATER_EXTRACTION}
+        | dict.fromkeys(CONCRETE, first_of(by_concrete[offers["fc_mpa"][by_concrete]]))
     )
 
 

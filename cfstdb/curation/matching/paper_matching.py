@@ -11,7 +11,6 @@ from scipy.optimize import linear_sum_assignment
 
 from cfstdb.columns import concrete
 from cfstdb.columns.fields import CIRCLES, SIDES
-from cfstdb.curation.deriving.value_selection import CONVERSION_FACTORS, ENDS
 from cfstdb.curation.matching.pair_comparison import FC_TOLERANCE, INPUT_TOLERANCES, label_codes
 from cfstdb.curation.matching.source_names import same_first_author, year_in
 from cfstdb.curation.same_loads import ROUNDING_KN, load_margin_kn
@@ -21,6 +20,8 @@ SHARED_LOADS = 3
 """A held source with this many of the paper's loads, on rows that fit, is the paper."""
 WRONG_LOAD_GAP = 0.5
 """How far off a load may be, where only the inputs say that two rows are one test."""
+CONVERTED_FC_GAP = 0.5
+"""How far apart two strengths of one concrete may be, if one of them has been converted."""
 _INPUTS_TO_IDENTIFY = 3
 _INPUTS = [*(name for name in INPUT_TOLERANCES if name != "stirrups"), "shape"]
 
@@ -42,7 +43,7 @@ def match_paper(paper: pd.DataFrame, held: pd.DataFrame, sources: pd.DataFrame) 
     related = _sources_with_its_tests(by_source, len(paper), listed_by["source_id"].value_counts())
     related |= sources_named_alike(paper, sources)
     by_source = by_source[by_source["source_id"].isin(related)]
-    # Where a source keeps the paper's labels, another label is another test. A serial number is none.
+    # Where a source keeps the paper's labels, another label is another test, unless it is a number.
     keeping_labels = by_source["source_id"][by_source["same_label"] & by_source["same_load"]]
     has_label = ~held["label"].fillna("0").astype(str).str.isdigit()
     labelled = held["specimen_id"][held["source_id"].isin(keeping_labels) & has_label]
@@ -88,7 +89,7 @@ def _is_twin(p: pd.DataFrame) -> "pd.Series[bool]":
 
 
 def _shares_load(p: pd.DataFrame) -> "pd.Series[bool]":
-    """Return True where a load is unlikely to be the same by chance, as it is among common tubes."""
+    """Return True where a load is unlikely to be the same by chance."""
     has_same_inputs = p.same_load & (p.differences == 0) & p.plausible_fc
     is_borne_out = (p.same_load & p.same_label) | (p.exact_load & p.same_fc)
     return has_same_inputs | (is_borne_out & (p.differences <= 1))
@@ -139,6 +140,7 @@ def _compare(paper: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
     values = _compared_values(rows)
     ours, theirs = values[: len(paper)].set_axis(paper.index), values[len(paper) :]
     tolerances = pd.Series(INPUT_TOLERANCES | {"shape": 0})[_INPUTS]
+    margins_kn = pd.Series(load_margin_kn(ours["load"].to_numpy()), ours.index)
     found = []
     for row in ours.index.tolist():
         own = ours.loc[row]
@@ -149,7 +151,7 @@ def _compare(paper: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
         best = gaps.groupby(held["specimen_id"].to_numpy()).min()
         differences = (best[_INPUTS] > tolerances).sum(axis="columns")
         best = best.assign(row=row, differences=differences)[differences <= _INPUTS_TO_IDENTIFY]
-        found.append(best.assign(same_load=best["load kn"] <= load_margin_kn(own["load"])))
+        found.append(best.assign(same_load=best["load kn"] <= margins_kn[row]))
     gaps = pd.concat(found)
     pairs = gaps[["row", "differences", "same_load"]].assign(
         agreements=(gaps[_INPUTS[:-1]] <= tolerances[:-1]).sum(axis="columns"),
@@ -157,7 +159,7 @@ def _compare(paper: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
         same_label=gaps["label"] == 0,
         other_label=gaps["label"] > 0,
         same_fc=~(gaps["fc"] > FC_TOLERANCE),
-        plausible_fc=~(gaps["fc"] > 1 - CONVERSION_FACTORS[0]),
+        plausible_fc=~(gaps["fc"] > CONVERTED_FC_GAP),
         load_gap=gaps["load"],
     )
     # Agreement in name and load counts most. The gaps decide between replicates.
@@ -180,7 +182,10 @@ def _compared_values(rows: pd.DataFrame) -> pd.DataFrame:
             "thickness": rows["thickness_mm"],
             "length": rows["length_mm"],
             "fy": rows["fy_mpa"],
-            "eccentricity": rows[list(ENDS)].astype(float).abs().max(axis="columns"),
+            "eccentricity": rows[["e_top_mm", "e_bottom_mm"]]
+            .astype(float)
+            .abs()
+            .max(axis="columns"),
             "inner tube": rows["inner_diameter_mm"],
             "fc": fc_mpa,
             "fc cylinder": concrete.cylinder_strength_mpa(fc_mpa, rows["fc_type"]),

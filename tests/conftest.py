@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import subprocess
 import uuid
 from pathlib import Path
 
+import pdfplumber
 import psycopg
 import pytest
 from filelock import FileLock
@@ -103,6 +105,33 @@ def published(shared_tmp_path, data_dir):
 def seeded(published, tmp_path):
     """The command line on a private copy of `published`."""
     return Cli(shutil.copytree(published.root, tmp_path / "workspace"))
+
+
+@pytest.fixture
+def pdflatex(tmp_path):
+    """Return a function that compiles a body, with any bibliography, to the text of its pages."""
+    if not shutil.which("pdflatex"):
+        _missing("pdfLaTeX on the PATH")
+
+    def run(*words):
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, encoding="latin-1")
+        assert done.returncode == 0, done.stdout[-2000:]
+        assert "Float too large" not in done.stdout
+
+    def compile_pages(body, bibliography=None, pages=None):
+        if bibliography:
+            (tmp_path / "sources.bib").write_text(bibliography, "utf-8")
+            body += r"\nocite{*}\bibliographystyle{plain}\bibliography{sources}"
+        preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        document = f"{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}"
+        (tmp_path / "paper.tex").write_text(document, "utf-8")
+        latex = ("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper")
+        for words in (latex, ("bibtex", "paper"), latex) if bibliography else (latex,):
+            run(*words)
+        with pdfplumber.open(tmp_path / "paper.pdf", pages=pages) as pdf:
+            return [page.extract_text_simple(x_tolerance=1) for page in pdf.pages]
+
+    return compile_pages
 
 
 @pytest.fixture

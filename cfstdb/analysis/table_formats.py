@@ -14,6 +14,7 @@ from tabulate import tabulate
 
 from cfstdb.analysis.labels import TEXT_FORMATS, format_significant, with_minus
 from cfstdb.common.files import write_file
+from cfstdb.common.markup import escape_latex, escape_markdown, latex_definitions
 from cfstdb.common.spreadsheets import write_table
 from cfstdb.errors import CfstError
 
@@ -24,7 +25,10 @@ LONG_CELL = 26
 _DATA_ENDINGS = (".csv", ".xlsx", ".parquet")
 _GAP = "  "
 _WORD_POINTS = 9
-_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|$&~]")
+_PAGE_LINES = 36
+_WRAPPED_LINE_CHARACTERS = 30
+_MOST_WAITING_FLOATS = 10
+_CONTINUED = [r"\addtocounter{table}{-1}", r"\caption[]{Continued.}"]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f]+")
 
 
@@ -110,50 +114,69 @@ class Table:
     def markdown(self) -> str:
         """Return a pipe table, with its caption as Pandoc reads it."""
         headings = [
-            _escape_markdown(f"{column.group}: {column.heading}".removeprefix(": "))
+            escape_markdown(f"{column.group}: {column.heading}".removeprefix(": "))
             for column in self.columns
         ]
         body: list[tuple[str, ...]] = []
         for title, lines in self.sections:
             body += (
-                [(f"**{_escape_markdown(title)}**", *[""] * (len(headings) - 1))] if title else []
+                [(f"**{escape_markdown(title)}**", *[""] * (len(headings) - 1))] if title else []
             )
-            body += [tuple(map(_escape_markdown, line)) for line in lines]
-        caption = f"Table: {_escape_markdown(self.caption)}\n\n" if self.caption else ""
+            body += [tuple(map(escape_markdown, line)) for line in lines]
+        caption = f"Table: {escape_markdown(self.caption)}\n\n" if self.caption else ""
         sides = ["left" if column.is_text else "right" for column in self.columns]
         return caption + tabulate(body, headings, "pipe", colalign=sides, disable_numparse=True)
 
     def latex(self) -> str:
-        """Return a floating table for pdfLaTeX, made smaller only if it is wider than the text."""
+        """Return a floating table for pdfLaTeX, or several if it is longer than a page.
+
+        It is made smaller only if it is wider than the text.
+        """
         head, rules, first = [], [], 1
         for group, span in self.groups:
-            head.append(rf"\multicolumn{{{span}}}{{c}}{{{_escape_latex(group)}}}")
+            head.append(rf"\multicolumn{{{span}}}{{c}}{{{escape_latex(group)}}}")
             rules += [rf"\cmidrule(lr){{{first}-{first + span - 1}}}"] if group else []
             first += span
-        body = [" & ".join(head) + r" \\", " ".join(rules)] if head else []
-        body.append(_latex_line([column.heading for column in self.columns]))
-        for title, lines in self.sections:
-            body.append(r"\midrule")
-            if title:
-                body.append(
-                    rf"\multicolumn{{{len(lines[0])}}}{{l}}{{\emph{{{_escape_latex(title)}}}}} \\"
-                )
-            body += map(_latex_line, lines)
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs,graphicx}",
+        header = [" & ".join(head) + r" \\", " ".join(rules)] if head else []
+        header.append(_latex_line([column.heading for column in self.columns]))
+        caption = [rf"\caption{{{escape_latex(self.caption)}}}"] if self.caption else []
+        floats = []
+        for number, body in enumerate(self._latex_pages(), start=1):
+            floats += [
                 r"\begin{table}",
                 r"\centering\small",
-                *([rf"\caption{{{_escape_latex(self.caption)}}}"] if self.caption else []),
+                *(_CONTINUED if caption and number > 1 else caption),
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{''.join(map(_latex_alignment, self.columns))}}}",
                 r"\toprule",
+                *header,
                 *body,
                 r"\bottomrule",
                 r"\end{tabular}}",
                 r"\end{table}",
+                *([] if number % _MOST_WAITING_FLOATS else [r"\clearpage"]),
             ]
-        )
+        definitions = latex_definitions("\n".join(floats))
+        return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", *definitions, *floats])
+
+    def _latex_pages(self) -> list[list[str]]:
+        """Return the lines of the body on each page. A section that goes on repeats its heading."""
+        pages: list[list[str]] = [[]]
+        room = _PAGE_LINES
+        for title, lines in self.sections:
+            heading = [r"\midrule"]
+            if title:
+                span = len(self.columns)
+                heading.append(rf"\multicolumn{{{span}}}{{l}}{{\emph{{{escape_latex(title)}}}}} \\")
+            for place, line in enumerate(lines):
+                height = 1 + max(map(len, line)) // _WRAPPED_LINE_CHARACTERS
+                if is_full := room < height and bool(pages[-1]):
+                    pages.append([])
+                    room = _PAGE_LINES
+                above = heading if is_full or place == 0 else []
+                pages[-1] += [*above, _latex_line(line)]
+                room -= len(above) + height
+        return pages
 
     def write(self, path: Path) -> None:
         """Write the table in the format that the file's ending names."""
@@ -234,23 +257,9 @@ def _is_text(form: str) -> bool:
     return all(not spec or spec in TEXT_FORMATS for _, _, spec, _ in Formatter().parse(form))
 
 
-def _escape_markdown(text: str) -> str:
-    return _MARKDOWN_MARKS.sub(r"\\\g<0>", text)
-
-
-def _escape_latex(text: str) -> str:
-    from pylatexenc.latexencode import unicode_to_latex
-
-    # The library knows no combining macron, and leaves a bar that prints as a dash.
-    encoded: str = unicode_to_latex(text, unknown_char_warning=False)
-    return encoded.replace("\\ensuremath{\\lambda}\u0304", r"\ensuremath{\bar\lambda}").replace(
-        "|", r"\textbar{}"
-    )
-
-
 def _latex_line(cells: Sequence[str]) -> str:
     # After a line break or a rule, LaTeX would read a leading [ or * as its option.
-    line = " & ".join(map(_escape_latex, cells))
+    line = " & ".join(map(escape_latex, cells))
     return rf"{'{}' if line.startswith(('[', '*')) else ''}{line} \\"
 
 

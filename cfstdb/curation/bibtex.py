@@ -1,4 +1,8 @@
-"""Sources as BibTeX."""
+"""Sources as BibTeX, for pdfLaTeX.
+
+Text in a script that it cannot print is romanised. The original stays in a field such as
+`origtitle`, which styles ignore.
+"""
 
 import re
 from collections import Counter
@@ -8,24 +12,15 @@ from typing import Any
 import pandas as pd
 from anyascii import anyascii
 
+from cfstdb.common.markup import CHINESE, escape_latex, latex_definitions, romanise
 from cfstdb.db.database import Database
 from cfstdb.db.frames import records
-from cfstdb.reading.authors import parse_authors
+from cfstdb.reading.authors import Author, parse_authors
 from cfstdb.reading.citations import Citation, Publication, normalise_doi, parse_citation
 
 _Entry = tuple[str, str, Mapping[str, str | None]]
 """The type, a name to make the key from, and the fields as BibTeX text."""
 
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_"}
-    | {
-        "{": r"\textbraceleft{}",
-        "}": r"\textbraceright{}",
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-    }
-)
 _VENUE_FIELDS = {
     Publication.ARTICLE: "journal",
     Publication.CONFERENCE_PAPER: "booktitle",
@@ -36,6 +31,7 @@ _VENUE_FIELDS = {
     Publication.BOOK: "publisher",
     Publication.OTHER: "howpublished",
 }
+_CHINESE_NAME_LENGTHS = (2, 3, 4)
 # The columns that say which listings rows stand for, the most exact first.
 _IDENTIFIERS = ("listing_id", "listing_key", "specimen_id", "specimen_key", "source_id", "source")
 
@@ -61,7 +57,10 @@ def bibliography(database: Database, rows: pd.DataFrame) -> str:
     # BibTeX has no comment sign: it skips any text up to the next @.
     unknown = [" ".join(name.replace("@", " at ").split()) for name in papers["source"][~is_known]]
     comment = "".join(f"% No reference is known for {name}\n" for name in unknown)
-    return "\n".join(filter(None, [*_format_entry(entries), comment]))
+    formatted = list(_format_entry(entries))
+    definitions = latex_definitions("".join(formatted))
+    preamble = "".join(f'@preamble{{"{line}"}}\n' for line in definitions)
+    return "\n".join(filter(None, [preamble, *formatted, comment]))
 
 
 def _listings_of(database: Database, rows: pd.DataFrame, sources: pd.DataFrame) -> pd.DataFrame:
@@ -85,15 +84,24 @@ def _paper_entry(paper: dict[str, Any]) -> _Entry:
     fields = {
         "author": _format_authors(cited),
         "title": _format_title(cited.title),
-        _VENUE_FIELDS[kind]: _escape(cited.journal),
+        _VENUE_FIELDS[kind]: escape_latex(cited.journal or ""),
         "year": f"{year:.0f}" if year else None,
         "volume": cited.volume,
         "number": cited.number,
         "pages": cited.pages and cited.pages.replace("-", "--"),
         "doi": _doi(paper["doi"]) or _doi(cited.doi),
         # What a style sorts and labels an entry by, if it has no author.
-        "key": None if cited.people else _escape(paper["source"]),
+        "key": None if cited.people else escape_latex(paper["source"]),
+        "note": "In Chinese" if CHINESE.search(cited.title or "") else None,
     }
+    originals = {
+        "origauthor": " and ".join(f"{each.given or ''} {each.family}" for each in cited.people),
+        "origtitle": cited.title,
+        f"orig{_VENUE_FIELDS[kind]}": cited.journal,
+    }
+    for name, original in originals.items():
+        if (text := " ".join((original or "").split())) != romanise(text):
+            fields[name] = _without_braces(text)
     if kind is Publication.THESIS:
         # BibTeX has no entry for a thesis of any degree, but `type` replaces the printed words.
         return Publication.MASTERS_THESIS, paper["source"], fields | {"type": "Thesis"}
@@ -109,9 +117,9 @@ def _doi_only_entry(paper: dict[str, Any]) -> Citation:
 def _collection_entry(collection: dict[str, Any]) -> _Entry:
     name, credit = collection["name"], collection["credit"]
     fields = {
-        "key": _escape(name),
+        "key": escape_latex(name),
         "title": _format_title(f"The CFST data collection {name}"),
-        "howpublished": _escape(credit),
+        "howpublished": escape_latex(credit),
         "doi": _doi(credit),
     }
     return Publication.OTHER, name, fields
@@ -127,15 +135,19 @@ def _format_entry(entries: list[_Entry]) -> Iterator[str]:
 
 
 def _format_authors(cited: Citation) -> str:
-    """Return the authors as BibTeX.
+    return " and ".join([*map(_format_author, cited.people), *["others"] * cited.et_al])
 
-    Braces keep a name without a given part, such as an organisation's, in one piece.
-    """
-    names = [
-        _escape(f"{each.family}, {each.given}") if each.given else f"{{{_escape(each.family)}}}"
-        for each in cited.people
-    ]
-    return " and ".join(names + ["others"] * cited.et_al)
+
+def _format_author(author: Author) -> str:
+    """Return one name as BibTeX. Braces keep an organisation's in one piece."""
+    if author.given:
+        return escape_latex(f"{author.family}, {author.given}")
+    name = author.family
+    if CHINESE.fullmatch(name) and len(name) in _CHINESE_NAME_LENGTHS:
+        has_long_surname = author.surname == anyascii(name[:2]).capitalize()
+        given = anyascii(name[2:] if has_long_surname else name[1:]).capitalize()
+        return f"{author.surname}, {given}".rstrip(", ")
+    return f"{{{escape_latex(name)}}}"
 
 
 def _format_title(title: str | None) -> str:
@@ -143,12 +155,17 @@ def _format_title(title: str | None) -> str:
 
     Braces keep a style from putting CFST or Q460 in lower case.
     """
-    return re.sub(r"\b[A-Z][A-Z\d]+s?\b", r"{\g<0>}", _escape(title))
+    parts = re.split(r"\b([A-Z][A-Z\d]+s?)\b", romanise(title or ""))
+    return "".join(
+        f"{{{escape_latex(part)}}}" if place % 2 else escape_latex(part)
+        for place, part in enumerate(parts)
+    )
 
 
 def _doi(text: str | None) -> str:
-    return re.sub(r"[{}\\]", "", normalise_doi(text) or "")
+    return _without_braces(normalise_doi(text) or "")
 
 
-def _escape(text: str | None) -> str:
-    return (text or "").translate(_ESCAPES)
+def _without_braces(text: str) -> str:
+    """Return text for a field that is read verbatim."""
+    return re.sub(r"[{}\\]", "", text)

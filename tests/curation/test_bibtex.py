@@ -1,5 +1,7 @@
 """Authors and papers are made up."""
 
+import re
+
 import pandas as pd
 import pytest
 from support import Cli
@@ -60,3 +62,29 @@ def test_only_the_given_rows_are_cited(workspace, column):
     rows = database.query(f"SELECT {column} FROM {view} WHERE label = 'B1'")
     assert bibliography(database, rows) == THESIS
     assert bibliography(database, pd.DataFrame(columns=[column])) == ""
+
+
+def test_other_scripts_compile_and_keep_their_original_words(cli, tmp_path, pdflatex):
+    rows = (
+        'Zeng 2004,A1,114.3,3.6,400,350,40.5,1114,"曾大明, 欧阳文. 圆CFRP钢管短柱试验[J]. '
+        '钢管学报, 2004, 12(3): 45-67."',
+        'Dąb 2003,B1,168.3,4.5,1500,355,52,1950,"Dąb, A. and Đorđević, B. (2003). Tubes of Δ ≥ 5 '
+        'in {Łódź at 20 °C. Трубы, 2(1), 4-7."',
+    )
+    cli("import", sheet(tmp_path / "a.csv", *rows, header=f"{HEADER},citation"))
+    cli("export", "v_tests", "--to", tmp_path / "rows.csv", "--bibtex", tmp_path / "rows.bib")
+    entries = (tmp_path / "rows.bib").read_text("utf-8")
+    for original in "曾大明 and 欧阳文", "圆CFRP钢管短柱试验", "钢管学报":
+        assert f"{{{original}}}" in entries
+    assert "Трубы" in entries
+    printed = " ".join("".join(pdflatex("", entries)).split())
+    assert "Daming Zeng and Wen Ouyang. Yuan CFRP gang guan duan zhu shi yan." in printed
+    assert "In Chinese" in printed and "Truby" in printed
+
+
+def test_every_published_source_compiles(published, pdflatex, tmp_path):
+    database = Database.open(published.workspace)
+    entries = bibliography(database, database.view("v_listings"))
+    assert "References" in pdflatex("", entries, pages=[1])[0]
+    printed = (tmp_path / "paper.bbl").read_text().count(r"\bibitem")
+    assert printed == len(re.findall(r"(?m)^@(?!preamble)", entries)) > 500

@@ -20,7 +20,7 @@ FEW_TESTS = 80
 """The number of tests that the 2021 study trained on."""
 SCENARIOS = {
     ("programme", "all"): "Unseen programmes",
-    ("programme", "few"): "The same, with few tests",
+    ("programme", "few"): "Unseen programmes, few tests",
     ("larger", "all"): "The largest sections",
 }
 """Each scenario's title, by the protocol and how many of the tests that it leaves are used."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import cycle, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -224,9 +225,7 @@ def plot_bands(
     for unused in np.ravel(pairs[len(fields) :]):
         unused.remove()
     for above, below in grid[:, 0].reshape(-1, 2):
-        # One prediction near zero can carry a mean far off.
-        low, high = np.clip(above.get_ylim(), *_RATIOS_DRAWN)
-        above.set(ylabel="Test / predicted", ylim=(low, high))
+        above.set(ylabel="Test / predicted")
         below.set(ylabel="Unsafe (%)", ylim=(0, 102))
     grid[0, 0].plot([], [], "o-", c="0.3", label="Mean")
     grid[0, 0].plot([], [], "v:", c="0.3", mfc="white", label="5% fractile")
@@ -241,8 +240,10 @@ def _draw_field(above: Axes, below: Axes, rows: pd.DataFrame, colours: Mapping[s
     for model, part in rows[rows["band"].isin(bands)].groupby("model", sort=False):
         colour, shift = colours[str(model)], list(colours).index(str(model))
         places = part["band"].map(bands.index).astype(float)
-        above.plot(places, part["mean_ratio"], "o-" if is_scale else "o", c=colour, ms=3)
-        above.plot(places, part["fractile_5"], "v:" if is_scale else "v", c=colour, mfc="white")
+        _draw_ratios(above, places, part["mean_ratio"], "o-" if is_scale else "o", c=colour, ms=3)
+        _draw_ratios(
+            above, places, part["fractile_5"], "v:" if is_scale else "v", c=colour, mfc="white"
+        )
         lefts = places - 0.4 + shift * width
         below.bar(lefts, part["unsafe"], width, align="edge", color=colour, label=str(model))
     above.axhline(1, c="black", lw=0.6)
@@ -251,6 +252,21 @@ def _draw_field(above: Axes, below: Axes, rows: pd.DataFrame, colours: Mapping[s
         axes.set_xlim(-0.6, len(bands) - 0.4)
         axes.grid(axis="y")
     above.tick_params(labelbottom=False)
+
+
+def _draw_ratios(axes: Axes, places: pd.Series, ratios: pd.Series, form: str, **style: Any) -> None:
+    """Plot ratios. One that is off the scale stands at its end, with its value beside it.
+
+    One prediction near zero can carry a mean far off.
+    """
+    drawn = ratios.clip(*_RATIOS_DRAWN)
+    (line,) = axes.plot(places, drawn, form, **style)
+    for place, end, ratio in zip(places, drawn, ratios, strict=True):
+        if abs(ratio - end) > 0:
+            text = with_minus(f" {'↑' if ratio > end else '↓'}{ratio:.3g} ")
+            side = "left" if place < places.mean() else "right"
+            size = drawing.SMALL_POINTS
+            axes.text(place, end, text, color=line.get_color(), size=size, ha=side, va="center")
 
 
 def _assign_bands(values: pd.Series, edges: Sequence[float]) -> pd.Series:

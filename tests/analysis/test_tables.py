@@ -26,11 +26,8 @@ def test_latex_is_plain_ascii_with_everything_escaped():
     latex = TABLE.latex()
     assert latex.isascii()
     assert r"\begin{tabular}{lr}" in latex and r"\caption{Caption\_1}" in latex
-    assert (
-        r"{}[1] 50\% a\_b \& {\textbackslash}input{\textbraceleft}x" in latex
-    assert r"x{\textbraceright} {\textbar} *{\'e}* & "
-        in latex
-    )
+    assert r"{}[1] 50\% a\_b \& {\textbackslash}input{\textbraceleft}x{\textbraceright} " in latex
+    assert r" {\textbar} *{\'e}* & " in latex
     assert r"\cmidrule(lr){2-2}" in latex and r"\bar\lambda" in latex
 
 

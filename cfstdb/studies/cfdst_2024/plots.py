@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from cfstdb.analysis import comparison
 from cfstdb.analysis.drawing import PALETTE, TEST, TRAINING, add_legend, draw_dots, make_panels
-from cfstdb.analysis.labels import symbol, with_minus, with_unit
+from cfstdb.analysis.labels import format_significant, symbol, with_minus, with_unit
 from cfstdb.studies.cfdst_2024.tables import VARIABLES
 
 _MARGIN = 0.08
@@ -42,7 +42,8 @@ def scatter_matrix(rows: pd.DataFrame) -> Figure:
     for draw in (axes.hlines, axes.vlines):
         draw(range(count + 1), 0, count, color="0.75", lw=0.6, clip_on=False)
     centres = np.arange(count) + 0.5
-    ranges = (f"{with_unit(name)}\n{data[name].min():.4g}–{data[name].max():.0f}" for name in data)
+    ends = data.agg(["min", "max"]).map(format_significant)
+    ranges = (f"{with_unit(name)}\n{'–'.join(ends[name])}" for name in VARIABLES)
     axes.set_xticks(centres, ranges)
     axes.set_yticks(centres[::-1], map(symbol, VARIABLES), size=8)
     axes.set(xlim=(0, count), ylim=(0, count))

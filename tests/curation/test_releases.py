@@ -149,11 +149,11 @@ def test_published_tests_that_were_imported_again_stay_out_of_the_archive(
 ):
     copy, archive = tmp_path / "copy.csv", tmp_path / "v2.zip"
     values = "label, diameter_mm, thickness_mm, length_mm, fy_mpa, fc_mpa, fc_type, load_kn"
-    sql = f"SELECT {source}, {values} FROM v_listings WHERE collection = 'first'"
+    sql = f"SELECT {source}, {values} FROM v_tests WHERE label LIKE 'P%' AND label <> 'P5'"
     author("export", "--sql", sql, "--to", copy)
     author("import", copy)
     author("release", "create", "v2")
-    assert "Left out 12 rows" in author("release", "export", "v2", "--to", archive).stderr
+    assert "Left out 11 rows" in author("release", "export", "v2", "--to", archive).stderr
     files = members(archive)
     text = b"".join(files.values()).decode()
     assert not [load for load in compilations.loads if re.search(rf'[," ]{load}[,"]', text)]

@@ -17,6 +17,7 @@ import pandas as pd
 from sqlalchemy import select
 
 from cfstdb.columns.fields import MEASURES, SIDES
+from cfstdb.curation.errata import errata_of
 from cfstdb.curation.exchange.changes import Changes, parse_changes
 from cfstdb.curation.exchange.releases import SourceFile
 from cfstdb.curation.manifests import load_manifests
@@ -32,6 +33,7 @@ ROW_DIGEST = "row_digest"
 Views = Mapping[str, pd.DataFrame]
 Published = dict[str, dict[str, Any]]
 """By listing key, the values that the listing holds: by field, and by `cell HEADER`."""
+_NamedValue = tuple[str, object]
 
 _WITHHELD = [*MEASURES, "label", "notes", "failure_mode"]
 _COMPARED = [*SIDES, "thickness_mm", "length_mm", "fy_mpa", "fc_mpa", "load_kn"]
@@ -173,26 +175,38 @@ class _Originals:
     """
 
     def __init__(self, views: Views, published: Published) -> None:
-        self._values = _by_listing_id(views, published)
-        tests: dict[object, list[int]] = defaultdict(list)
-        for row in frames.records(
-            views["v_listings"][["listing_id", "listing_key", "specimen_id"]]
-        ):
-            if row["listing_id"] in self._values:
-                tests[row["specimen_id"] or row["listing_key"]].append(row["listing_id"])
-        self._tests_by_load: dict[float, list[list[int]]] = defaultdict(list)
-        for listing_ids in tests.values():
-            for load_kn in {self._values[each]["load_kn"] for each in listing_ids} - {None}:
-                self._tests_by_load[load_kn].append(listing_ids)
+        corrected, listed = _errata_values(), views["v_listings"]
+        listing_ids: dict[object, list[int]] = defaultdict(list)
+        values: dict[object, set[_NamedValue]] = defaultdict(set)
+        for row in frames.records(listed[["listing_id", "listing_key", "specimen_id"]]):
+            if (key := row["listing_key"]) in published:
+                test = row["specimen_id"] or key
+                listing_ids[test].append(row["listing_id"])
+                values[test] |= _compared_values(published[key]) | corrected[key]
+        self._by_load: dict[object, list[tuple[set[_NamedValue], list[int]]]] = defaultdict(list)
+        for test, held in values.items():
+            for load_kn in (value for name, value in held if name == "load_kn"):
+                self._by_load[load_kn].append((held, listing_ids[test]))
 
     def of(self, row: Mapping[str, Any]) -> list[int]:
         """Return the listings of the test that `row` copies, or none."""
-        given = {name: row[name] for name in _COMPARED if row.get(name) is not None}
-        for listing_ids in self._tests_by_load.get(given.get("load_kn", 0), ()):
-            held = [self._values[each] for each in listing_ids]
-            if all(any(each[name] == value for each in held) for name, value in given.items()):
-                return listing_ids
-        return []
+        tests = self._by_load.get(row.get("load_kn"), ())
+        return next((ids for held, ids in tests if _compared_values(row) <= held), [])
+
+
+def _compared_values(row: Mapping[str, Any]) -> set[_NamedValue]:
+    return {(name, row[name]) for name in _COMPARED if row.get(name) is not None}
+
+
+def _errata_values() -> dict[str, set[_NamedValue]]:
+    """Return the values that errata give each listing, by its key. An export shows those."""
+    manifests = load_manifests()
+    values: dict[str, set[_NamedValue]] = defaultdict(set)
+    for manifest in manifests.values():
+        for erratum in errata_of(manifest, manifests):
+            for key in erratum.listing_groups[0]:
+                values[key] |= _compared_values({erratum.field or "": erratum.value})
+    return values
 
 
 def _listings_of(workspace: Workspace, database: Database, file: SourceFile) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import click
 from cfstdb.cli.importing import as_file
 from cfstdb.cli.options import to_option, workspace_options
 from cfstdb.cli.output import notify
+from cfstdb.common.files import write_file
 from cfstdb.errors import CfstError
 
 
@@ -47,7 +48,7 @@ def extract_command(file: Path, pages: set[int], path: Path) -> None:
     with as_file(file) as paper:
         draft = extract(paper, pages)
     write_table(draft.rows, path)
-    notes.write_text(draft.notes, "utf-8")
+    write_file(notes, draft.notes)
     for notice in draft.notices:
         notify(notice)
     notify(

@@ -91,7 +91,8 @@ def export_command(workspace: Workspace, name: str, path: Path, with_data: bool)
     if licences and not with_data:
         notify(
             "It holds no rows of published files: `release import` takes them from those. "
-            "Curators' rows with a size, strength or load of their own are in it whole."
+            "Curators' rows are in it whole if they are from a paper, or have a size, strength or "
+            "load of their own."
         )
     if contents.copied_rows:
         notify(f"Left out {pluralise(contents.copied_rows, 'row')} copied from published tests.")

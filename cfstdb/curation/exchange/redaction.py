@@ -18,7 +18,7 @@ from sqlalchemy import select
 
 from cfstdb.columns.fields import MEASURES, SIDES
 from cfstdb.curation.errata import errata_of
-from cfstdb.curation.exchange.changes import Changes, parse_changes
+from cfstdb.curation.exchange.changes import parse_changes
 from cfstdb.curation.exchange.releases import SourceFile
 from cfstdb.curation.manifests import load_manifests
 from cfstdb.curation.seeding import read_published
@@ -106,15 +106,19 @@ def redact(views: Views, published: Published) -> dict[str, pd.DataFrame]:
 
 
 def redact_changes(text: str, views: Views, published: Published) -> tuple[str, int]:
-    """Return a file of changes without the rows that copy `published` ones, and their number."""
+    """Return a file of changes without the rows that copy `published` ones, and their number.
+
+    Rows that were taken from the paper itself are no copies, however well they agree.
+    """
     originals, entries, copies = _Originals(views, published), [], 0
-    for entry in parse_changes(text.encode(), "The release's changes").entries:
-        if entry.file:
+    changes = parse_changes(text.encode(), "The release's changes")
+    for entry in changes.entries:
+        if entry.file and not entry.file.from_paper:
             own = [row for row in entry.file.rows if not originals.of(row.reading)]
             copies += len(entry.file.rows) - len(own)
             entry = entry.model_copy(update={"file": entry.file.model_copy(update={"rows": own})})
         entries.append(entry)
-    return Changes(entries).text(), copies
+    return replace(changes, entries=entries).text(), copies
 
 
 def restore(withheld: Views, published: Published) -> dict[str, pd.DataFrame]:

@@ -12,6 +12,8 @@ from cfstdb.db.views import VIEWS
 
 Views = Mapping[str, pd.DataFrame]
 _KEY = "specimen_key"
+_RULE_CAME_WITH = {"v_external": "possible_repeat"}
+"""The views whose rule has changed, each with a column that only later archives have."""
 
 
 def contradictions(views: Views) -> Iterator[tuple[str, str]]:
@@ -36,10 +38,18 @@ def differences_from_rules(connection: Connection, views: Views) -> Iterator[tup
 
     with views_engine(connection, views).connect() as archived:
         for view, rows in views.items():
-            # The other views read tables, which an archive does not hold.
-            if view in VIEWS and VIEWS[view].sql.lstrip().startswith("SELECT * FROM v_"):
+            if _can_be_chosen_again(view, specimens):
                 chosen = frames.read(archived, text(VIEWS[view].sql))[_KEY]
                 surplus = rows[_KEY].value_counts().sub(chosen.value_counts(), fill_value=0)
                 for key, count in surplus[surplus != 0].items():
                     fault = "is one row too many" if count > 0 else "is missing"
                     yield f"{view} {key}", f"{fault}, by this version's rule for the view"
+
+
+def _can_be_chosen_again(view: str, specimens: pd.DataFrame) -> bool:
+    """Return True for a view that selects among `specimens` by the rule that it has today.
+
+    The other views read tables, which an archive does not hold.
+    """
+    is_selection = view in VIEWS and VIEWS[view].sql.lstrip().startswith("SELECT * FROM v_")
+    return is_selection and _RULE_CAME_WITH.get(view, _KEY) in specimens

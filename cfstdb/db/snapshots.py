@@ -18,7 +18,11 @@ from cfstdb.errors import CfstError
 
 CALCULATED = [*DERIVED, "load_ratio"]
 """The columns of v_specimens that follow from its measurements by a formula."""
-_BEFORE_THEY_EXISTED = {"evidence": FIELDS["evidence"].default, "source_inferred": 0}
+_BEFORE_THEY_EXISTED = {
+    "evidence": FIELDS["evidence"].default,
+    "source_inferred": 0,
+    "possible_repeat": 0,
+}
 """What holds for every row of a release that is older than these columns."""
 
 

@@ -36,7 +36,7 @@ FEWEST_TO_JUDGE = 10
 _BAND_COUNT = 5
 _UNKNOWN = "unknown"
 _MOST_BANDS_DRAWN = 30
-_RATIOS_DRAWN = (0.3, 2.0)
+_RATIOS_DRAWN = (0.0, 2.0)
 _BOARD = ["origin", "target"]
 
 

@@ -257,9 +257,15 @@ def _is_text(form: str) -> bool:
     return all(not spec or spec in TEXT_FORMATS for _, _, spec, _ in Formatter().parse(form))
 
 
+def _latex_cell(text: str) -> str:
+    """Return a cell's text. A long one may be broken inside a web address."""
+    latex = escape_latex(text)
+    return latex.replace("/", r"/\allowbreak{}") if len(text) > 2 * LONG_CELL else latex
+
+
 def _latex_line(cells: Sequence[str]) -> str:
+    line = " & ".join(map(_latex_cell, cells))
     # After a line break or a rule, LaTeX would read a leading [ or * as its option.
-    line = " & ".join(map(escape_latex, cells))
     return rf"{'{}' if line.startswith(('[', '*')) else ''}{line} \\"
 
 

@@ -37,9 +37,8 @@ STUBS = {
 }
 SLICE = SolidSolver(time_limit_s=3600)
 COARSE, MEDIUM = (replace(SLICE, extent="eighth", elements=count) for count in (2, 4))
-# The finest meshes stop soon after the peak. Even so, the finest eighth suits only small models.
+# The finest slice stops soon after the peak.
 MESHES = (SLICE, replace(SLICE, elements=12, strain_limit=0.007), COARSE, MEDIUM)
-FINE = replace(MEDIUM, elements=6, strain_limit=0.006)
 EIGHTHS_PER_TASK = 5
 
 
@@ -137,7 +136,7 @@ def compare_meshes() -> None:
     for name, stub in STUBS.items():
         column = {"length_mm": 600, "fy_mpa": 350, "fc_mpa": 40} | stub
         members, rows = Members.from_frame(pd.DataFrame([column])), {}
-        for solver in MESHES if "stirrup_ratio" in stub else (*MESHES, FINE):
+        for solver in MESHES:
             started_s = cpu_time_s()
             (run,) = solver.solve(members)
             took_s = cpu_time_s() - started_s

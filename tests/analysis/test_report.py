@@ -51,7 +51,7 @@ def test_a_partial_report_is_whole_offline_and_names_what_is_missing(benchmarked
     )
 
 
-def test_simulations_alone_are_labelled_and_a_release_has_its_own_report(cli, tmp_path):
+def test_simulations_alone_are_labelled_and_a_release_has_its_own_report(cli, tmp_path, pdflatex):
     cli("seed", "scfst-2021", "scfst-solid")
     assert "cfstdb bench run papers" in cli.fails("bench", "report")
     narrowed = ["--task", "scfst", "--protocol", "random", "--model", "ridge", "--jobs", 1]
@@ -65,6 +65,9 @@ def test_simulations_alone_are_labelled_and_a_release_has_its_own_report(cli, tm
     written = {path.suffix for path in tmp_path.glob("tables/leaderboard-scfst-simulations.*")}
     assert written == {".csv", ".tex", ".md", ".docx"}
     assert len(list(cli.root.glob("mlflow/artifacts/_reports/*"))) == 1
+    assert not list(tmp_path.rglob("*.bak"))
+    tables = [path.read_text("utf-8") for path in tmp_path.glob("tables/*.tex")]
+    assert f"Table {len(tables)}:" in "".join(pdflatex("\\clearpage\n".join(tables)))
 
 
 def test_the_report_never_replaces_a_file_of_another_kind(benchmarked):

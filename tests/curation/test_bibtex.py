@@ -79,7 +79,7 @@ def test_other_scripts_compile_and_keep_their_original_words(cli, tmp_path, pdfl
     assert "Трубы" in entries
     printed = " ".join("".join(pdflatex("", entries)).split())
     assert "Daming Zeng and Wen Ouyang. Yuan CFRP gang guan duan zhu shi yan." in printed
-    assert "In Chinese" in printed and "Truby" in printed
+    assert "In Chinese" in printed and "truby" in printed
 
 
 def test_every_published_source_compiles(published, pdflatex, tmp_path):

@@ -24,7 +24,7 @@ _DESCRIPTOR = "datapackage.json"
 _LARGEST_UNPACKED_MB = 1000
 _ALWAYS_UNPACKED_MB = 30
 _GREATEST_EXPANSION = 40
-"""Unpacked over packed size. The published data give about 10."""
+"""Unpacked over packed size. The published data give about 13."""
 _BOUNDED_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """Of these, zipfile unpacks no more than it is asked for."""
 _TYPE_OF_KIND = {"i": "integer", "f": "number"}

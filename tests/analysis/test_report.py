@@ -72,4 +72,5 @@ def test_simulations_alone_are_labelled_and_a_release_has_its_own_report(cli, tm
 
 def test_the_report_never_replaces_a_file_of_another_kind(benchmarked):
     database = benchmarked.workspace.sqlite_path
-    assert "end the name in .html" in benchmarked.fails("bench", "report", "--to", database)
+    assert "its own data" in benchmarked.fails("bench", "report", "--to", database)
+    assert "end the name in .html" in benchmarked.fails("bench", "report", "--to", "paper.docx")

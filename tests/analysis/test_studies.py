@@ -171,8 +171,8 @@ def test_rereading_converts_from_the_reported_number():
 def test_rereading_moves_a_code_only_on_the_disputed_tests(reproduced):
     (moved,) = table(reproduced, "conflicts").itertuples()
     assert moved.disputed_n == reproduced.value(
-        "SELECT COUNT(*) FROM v_rcfst_concentric "
-        "WHERE specimen_id IN (SELECT specimen_id FROM v_conflicts WHERE is_open = 1)"
+        "SELECT COUNT(*) FROM v_rcfst_concentric WHERE specimen_id IN "
+        "(SELECT specimen_id FROM v_conflicts WHERE is_open = 1 AND field = 'fc_mpa')"
     )
     assert moved.change * moved.n == pytest.approx(moved.disputed_change * moved.disputed_n)
     # Most were curated as cubes. As cylinders they are stronger, so test / code falls.

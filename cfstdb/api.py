@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from cfstdb.db.database import Database
+from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ class Project:
         from cfstdb.curation.upgrading import ready_database
         from cfstdb.reading import ReadOptions, read_file
 
+        if "from_paper" in reading:
+            raise CfstError("Adopt a paper with `cfstdb import --from-paper`, which asks first.")
         options = ReadOptions(**reading).with_defaults({"source": source} if source else {})
         batch, notices = file_batch(Path(path), read_file(Path(path), options), collection)
         imported = import_batch(ready_database(self.workspace), batch, dry_run=dry_run)

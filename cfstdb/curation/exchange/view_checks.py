@@ -12,7 +12,7 @@ from cfstdb.db.views import VIEWS
 
 Views = Mapping[str, pd.DataFrame]
 _KEY = "specimen_key"
-_RULE_CAME_WITH = {"v_external": "possible_repeat"}
+_RULE_CAME_WITH = dict.fromkeys(("v_external", "v_scfst", "v_cfsst"), "possible_repeat")
 """The views whose rule has changed, each with a column that only later archives have."""
 
 

@@ -167,6 +167,10 @@ class Advisor:
         model = self._suite.models[key]
         return self._fit_cached(model, self._training_set(model, task))
 
+    def training_rows(self, key: str, task: str) -> pd.DataFrame:
+        """Return the rows that `estimator` is fitted to."""
+        return self._training_set(self._suite.models[key], task).rows
+
     def _fit_cached(self, model: Model, dataset: Dataset) -> Estimator:
         if dataset.rows.empty:
             raise _no_tests_error(model)

@@ -43,16 +43,31 @@ def seed_command(workspace: Workspace, collections: tuple[str, ...]) -> None:
         raise CfstError(f"Not loaded: {', '.join(missing)}. The lines above say how to get them.")
 
 
-def seed_and_report(workspace: Workspace, keys: Sequence[str] = ()) -> list[str]:
-    """Seed, and return the collections that could not be had."""
+def seed_and_report(
+    workspace: Workspace, keys: Sequence[str] = (), *, briefly: bool = False
+) -> list[str]:
+    """Seed, and return the collections that could not be had.
+
+    Args:
+        workspace: Where to seed.
+        keys: The collections; by default all.
+        briefly: Give all failed downloads one line, without their addresses.
+    """
     from cfstdb.curation.seeding import seed
 
     outcome = seed(workspace, keys)
     for name, count in outcome.added.items():
         if name not in outcome.unreachable:
             notify(f"{name}: {f'{count:,} rows loaded' if count else 'already held'}")
+    lacking = outcome.not_downloaded if briefly else {}
     for name, cause in outcome.unreachable.items():
-        notify(f"{name}: {cause}")
+        if name not in lacking:
+            notify(f"{name}: {cause}")
+    if lacking:
+        notify(
+            f"{len(lacking)} collections were not downloaded: {next(iter(lacking.values()))}. "
+            "`cfstdb seed` names their files; save those in a folder and give --data-dir FOLDER."
+        )
     for notice in outcome.notices:
         notify(notice)
     return list(outcome.unreachable)

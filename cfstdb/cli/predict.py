@@ -150,6 +150,8 @@ def formula_command(
         click.echo(formula_workbook.format_equations(formula))
     else:
         print_rows(formula.coefficient_table(), output_format)
+    tests = advisor.training_rows("formula", TEST_TASKS[0])
+    notify(f"Fitted to {len(tests):,} tests of {tests['programme'].nunique():,} programmes.")
 
 
 def _read_input(file: Path | None, column: dict[str, str], reading: ReadOptions) -> pd.DataFrame:

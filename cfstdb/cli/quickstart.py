@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from cfstdb.cli.leaderboard_output import print_boards, report_summary
 from cfstdb.cli.options import pass_workspace
-from cfstdb.cli.output import notify
+from cfstdb.cli.output import notify, pluralise
+from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -20,14 +23,11 @@ _SHORT_FIELDS = ["rank", "model", "kind", "n", "missing", "mape", "mean_ratio", 
 _SCORES_EXPLAINED = """
 MAPE is the mean absolute error in percent; mean and CoV are those of test / predicted.
 "random split" is the MAPE when tests of one programme fall on both sides of the split, as in
-most published comparisons. It flatters learned models.
+most published comparisons. It flatters learned models."""
+
+_EXTERNAL_EXPLAINED = """\
 "external" is the MAPE on n tests from other programmes, which no model learned from. A program
 extracted them from papers, so they hold more copy errors."""
-
-_NO_TESTS = """
-These scores are on SIMULATED columns, because no published tests could be had.
-To get them, run `cfstdb quickstart` again with a network connection, or put the files named above
-in a folder and run `cfstdb quickstart --data-dir FOLDER`."""
 
 _NEXT = """
 Try next:
@@ -44,27 +44,48 @@ Try next:
 def quickstart_command(workspace: Workspace) -> None:
     """Build the database, run the quick suite and print leaderboards.
 
-    Without the published files it benchmarks the bundled simulations instead.
+    Without the published files it ranks models on the bundled tests, which are far fewer.
     """
     from cfstdb.bench.leaderboard import BOARD, add_other_protocols, rank_runs
+    from cfstdb.bench.protocols import FOLD_COUNT
     from cfstdb.bench.runner import run_suite
     from cfstdb.bench.runs import Runs
     from cfstdb.bench.suites import load_suite
     from cfstdb.cli.database import seed_and_report
     from cfstdb.models.registry import TEST_TASKS
 
-    seed_and_report(workspace)
+    not_loaded = seed_and_report(workspace, briefly=True)
     suite, runs = load_suite("quick"), Runs(workspace)
-    has_tests = any(len(runs.partition(task, "programme").splits) > 1 for task in TEST_TASKS)
-    if not has_tests:
-        suite = suite.narrow(tasks=["scfst"], protocols=["random"])
+    tests = {task: runs.partition(task, "programme").dataset.rows for task in TEST_TASKS}
+    # With fewer programmes than folds, a board says more about a laboratory than about a model.
+    ranked = [task for task in tests if tests[task]["programme"].nunique() >= FOLD_COUNT]
+    entries = tuple(
+        entry
+        for entry in suite.entries
+        if entry.task in ranked and runs.partition(entry.task, entry.protocol).splits
+    )
+    if not entries:
+        raise CfstError("No task has enough tests to rank models. See `cfstdb status`.")
     notify("\nRunning the quick suite.")
-    summary = run_suite(runs, suite)
+    summary = run_suite(runs, replace(suite, entries=entries))
     rows = rank_runs(summary.runs)[[*BOARD, *_SHORT_FIELDS]]
-    print_boards(_shorten_boards(add_other_protocols(rows) if has_tests else rows))
+    print_boards(_shorten_boards(add_other_protocols(rows)))
     report_summary(summary)
-    click.echo(_SCORES_EXPLAINED if has_tests else _NO_TESTS)
+    if not_loaded or len(ranked) < len(tests):
+        click.echo(_describe_few_tests(tests, ranked))
+    click.echo(_SCORES_EXPLAINED)
+    if any(entry.protocol == "external" for entry in entries):
+        click.echo(_EXTERNAL_EXPLAINED)
     click.echo(_NEXT)
+
+
+def _describe_few_tests(tests: Mapping[str, pd.DataFrame], ranked: Sequence[str]) -> str:
+    lines = ["\nThese are real tests, but only the few that are held:"]
+    for task, rows in tests.items():
+        programmes = pluralise(rows["programme"].nunique(), "programme")
+        verdict = "" if task in ranked else ", too few to rank"
+        lines.append(f"  {task}: {pluralise(len(rows), 'test')} of {programmes}{verdict}")
+    return "\n".join(lines)
 
 
 def _shorten_boards(rows: pd.DataFrame) -> pd.DataFrame:

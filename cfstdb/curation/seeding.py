@@ -15,7 +15,7 @@ from sqlalchemy import Connection, select
 from cfstdb import columns, reading
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation import log
-from cfstdb.curation.downloads import fetch_file
+from cfstdb.curation.downloads import NotAtHandError, fetch_file
 from cfstdb.curation.errata import apply_errata
 from cfstdb.curation.log import Decision
 from cfstdb.curation.manifests import (
@@ -50,6 +50,8 @@ class SeedResult:
     """The number of new rows."""
     unreachable: dict[str, str] = field(default_factory=dict)
     """Why a collection could not be loaded or read again, and the cure."""
+    not_downloaded: dict[str, str] = field(default_factory=dict)
+    """For those of them that only a download was lacking for, why it failed."""
     notices: list[str] = field(default_factory=list)
     """The files that stay undone, and what changed for the tests that were held."""
 
@@ -71,7 +73,7 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     database = ready_database(workspace)
     with database.reading() as connection:
         seeded = _seeded_imports(connection)
-    outcome, batches = SeedResult(), {}
+    outcome, batches, dead_hosts = SeedResult(), {}, set[str]()
     for manifest in (each for each in manifests.values() if each.name in names or not names):
         imports = seeded[seeded["collection"] == manifest.name]
         held, undone = imports[imports["undo"].isna()], imports.dropna(subset="undo")
@@ -82,12 +84,16 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
         wanted = [file for file in manifest.files if file.name not in set(undone["file"])]
         try:
             if len(held) < len(wanted) or set(held["reader_hash"]) - {_reader_hash(manifest)}:
-                batches[manifest.name] = [read_published(workspace, manifest, f) for f in wanted]
+                batches[manifest.name] = [
+                    read_published(workspace, manifest, file, dead_hosts) for file in wanted
+                ]
         except CfstError as error:
             kept = "It stays as it was read before, since it cannot be read again. " * any(
                 held["id"]
             )
             outcome.unreachable[manifest.name] = f"{kept}{error}"
+            if isinstance(error, NotAtHandError):
+                outcome.not_downloaded[manifest.name] = error.cause
             if held.empty:
                 continue
         if wanted:
@@ -103,10 +109,17 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     return outcome
 
 
-def read_published(workspace: Workspace, manifest: Manifest, file: PublishedFile) -> Batch:
+def read_published(
+    workspace: Workspace,
+    manifest: Manifest,
+    file: PublishedFile,
+    dead_hosts: set[str] | None = None,
+) -> Batch:
     """Fetch one file of a collection and read it as its manifest says, storing nothing."""
     if file.transcribed is None:
-        path = fetch_file(workspace, manifest.name, file)
+        path = fetch_file(
+            workspace, manifest.name, file, set() if dead_hosts is None else dead_hosts
+        )
         sheets, sha256 = read_sheets(path), pooch.file_hash(path)
     else:
         cells = pd.read_csv(StringIO(file.transcribed), dtype=str, keep_default_na=False)

@@ -203,13 +203,22 @@ def test_external_tests_are_scored_and_never_learned_from(lab, write_suite, tmp_
     assert "ccfst-concentric: tests, external tests" in lab("bench", "leaderboard").stdout
 
 
-def test_quickstart_without_published_files_ranks_the_bundled_runs(cli, copy_store, monkeypatch):
+def test_quickstart_without_published_files_ranks_the_bundled_tests(cli, copy_store, monkeypatch):
     copy_store(cli.root / "mlflow")
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-    shown = cli("quickstart").stdout
-    assert "scfst: SIMULATED columns (FEM runs, not tests), random folds" in shown
-    assert "xgboost" in shown
-    assert "--data-dir" in shown
+    result = cli("quickstart")
+    count = cli.value("SELECT COUNT(*) FROM v_ccfst_concentric WHERE evidence = 'checked'")
+    assert "ccfst-concentric: tests, unseen programmes" in result.stdout
+    assert f"ccfst-concentric: {count} tests of " in result.stdout
+    assert "rcfst-eccentric: 0 tests of 0 programmes, too few to rank" in result.stdout
+    assert "SIMULATED" not in result.stdout
+    assert sum("--data-dir" in line for line in result.stderr.splitlines()) == 1
+
+    column = ("--diameter", 219.1, "--thickness", 6, "--length", 700, "--fy", 355, "--fc", 40)
+    (predicted,) = cli.rows("predict", *column)
+    # The squash load is 4,017 mm² × 355 MPa + 33,686 mm² × 40 MPa, and confinement adds to it.
+    assert 2773 < predicted["predicted_kn"] < 1.4 * 2773
+    assert "Fitted to" in cli("formula").stderr
 
 
 def test_a_suite_that_would_mislead_says_so(lab, write_suite):

@@ -1,7 +1,9 @@
 import functools
 import hashlib
 import http.server
+import re
 import shutil
+import socket
 import threading
 from collections import Counter
 from dataclasses import replace
@@ -9,7 +11,7 @@ from dataclasses import replace
 import pytest
 from synthetic import sheet
 
-from cfstdb.curation import manifests, seeding
+from cfstdb.curation import downloads, manifests, seeding
 from cfstdb.curation.errata import errata_of
 from cfstdb.curation.manifests import Erratum
 from cfstdb.curation.seeding import seed
@@ -117,7 +119,9 @@ def test_without_the_files_the_rest_is_loaded_and_the_cure_named(curator):
         "SELECT load_kn, stirrup_ratio FROM v_scfst WHERE collection = 'scfst-2021' AND label = '4'"
     )
     assert curator.query(sql) == [{"load_kn": 26049.7, "stirrup_ratio": 0.015}]
-    assert curator.query("SELECT * FROM v_tests") == []
+    assert curator.query("SELECT DISTINCT collection, evidence FROM v_tests") == [
+        {"collection": "originals", "evidence": "checked"}
+    ]
 
 
 @pytest.fixture
@@ -149,6 +153,24 @@ def test_a_download_is_cached(cli, served):
     served.unlink()
     cli.workspace.sqlite_path.unlink()
     assert seed(cli.workspace).added == {"demo": 3}
+
+
+def test_a_server_that_does_not_answer_is_waited_for_once(cli, served, tmp_path, monkeypatch):
+    monkeypatch.setattr(downloads, "_TIMEOUTS_S", (0.2, 0.2))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        manifest = (tmp_path / "seeds" / "demo" / "manifest.toml").read_text()
+        manifest = re.sub(r"1:\d+/", f"1:{silent.getsockname()[1]}/", manifest)
+        for name in ("demo", "other"):
+            (tmp_path / "seeds" / name).mkdir(exist_ok=True)
+            (tmp_path / "seeds" / name / "manifest.toml").write_text(manifest)
+        outcome = seed(replace(cli.workspace, offline=False))
+        assert outcome.not_downloaded == dict.fromkeys(
+            ("demo", "other"), "the server does not answer"
+        )
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
 
 
 def test_a_truncated_or_altered_file_is_refused(cli, served, tmp_path):

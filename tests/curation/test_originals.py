@@ -1,0 +1,78 @@
+"""The bundled papers. Expected values are those printed in the papers."""
+
+import pytest
+from support import Cli
+
+
+def test_most_of_the_papers_tests_are_checked_and_have_their_ends(published):
+    checked = "SELECT COUNT(*) FROM v_tests WHERE evidence = 'checked'"
+    assert published.value(checked) >= 700
+    assert published.value(f"{checked} AND end_condition IS NOT NULL") >= 400
+    assert published.value(f"{checked} AND citation IS NULL") == 0
+    assert published.value(f"{checked} AND programme IN (SELECT programme FROM v_external)") == 0
+
+
+def test_every_row_is_read_whole_and_names_its_table(published):
+    rows = published.query(
+        "SELECT l.problem, l.unexplained, x.value FROM v_listings l "
+        "LEFT JOIN v_extras x ON x.listing_id = l.listing_id AND x.header = 'table' "
+        "WHERE l.collection = 'originals'"
+    )
+    assert {(row["problem"], row["unexplained"], bool(row["value"])) for row in rows} == {
+        (None, None, True)
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "condition", "count"),
+    [
+        ("Li & Wen 2003", "load_kn >= 3180", 12),
+        ("Yu et al. 2007", "ordinary = 0", 11),
+        ("Yu et al. 2007", "label = 'SZ5S4E4' AND load_kn = 1680 AND collection = 'thai-2020'", 1),
+        ("Han 1997", "1 = 1", 9),
+        ("Ma et al. 2016", "length_mm = 1000 AND thickness_mm > 16.5", 3),
+        ("Sakino et al. 2004", "fc_type = 'cylinder_100'", 84),
+        ("Ekmekyapar & AL-Eliwi 2016", "load_kn = 1753.77", 1),
+        ("Abramski 2018", "diameter_mm IN (209, 211)", 30),
+        ("Li & Tang 2008", "load_path = 'concrete'", 9),
+        ("Zhou et al. 2018", "fc_type = 'cube_150' AND fc_mpa IN (50.4, 53.4)", 15),
+        ("Wang & Qian 2003", "fc_mpa IN (66, 80)", 22),
+        ("Alrebeh & Ekmekyapar 2019", "fy_mpa = 380", 16),
+        ("Han et al. 1999", "thickness_mm = 4 AND end_condition = 'pinned'", 11),
+        ("Wang & Zhang 2003", "thickness_mm = 3.56", 0),
+        ("Xiong et al. 2017a", "label = 'C17' OR load_kn = 6838", 1),
+        ("Huang et al. 2002", "special_features = 'tie bars' AND ordinary = 0", 11),
+        ("Lu et al. 2015", "recycled_aggregate_ratio > 0", 0),
+        ("Essopjee & Dundu 2015", "inner_fy_mpa = 324", 32),
+    ],
+)
+def test_a_known_error_is_mended(published, source, condition, count):
+    sql = f"SELECT COUNT(*) FROM v_tests WHERE source = '{source}' AND ({condition})"
+    assert published.value(sql) == count
+
+
+def test_a_paper_that_contradicts_itself_leaves_a_conflict_open(published):
+    (item,) = published.rows("review", "--source", "Wang & Qian 2003", "--kind", "conflict")
+    assert (item["label"], item["message"]) == ("STCC-14", "load_kn is 1973.3, or 1793")
+    assert "load_kn" in published.value(
+        f"SELECT unchecked FROM v_tests WHERE specimen_id = {item['specimen_id']}"
+    )
+
+
+def test_the_papers_may_come_first_or_last_and_a_curator_still_wins(published, data_dir, tmp_path):
+    def values(cli):
+        rows = cli.query("SELECT * FROM v_specimens ORDER BY specimen_key")
+        return [{name: v for name, v in row.items() if not name.endswith("_id")} for row in rows]
+
+    first = Cli(tmp_path / "first")
+    first("seed", "originals")
+    first("seed", "--data-dir", data_dir)
+    assert values(first) == values(published)
+
+    last = Cli(tmp_path / "last")
+    last("seed", "thai-2020", "--data-dir", data_dir)
+    last("correct", "--where", "label = 'GZJ1-1'", "load_kn=3333", "--reason", "a synthetic value")
+    last("seed", "originals")
+    assert last.query("SELECT load_kn, evidence FROM v_tests WHERE label = 'GZSJ1-1'") == [
+        {"load_kn": 3333, "evidence": "compiled"}
+    ]

@@ -40,6 +40,7 @@ def show_source(database: Database, typed: str, output_format: str) -> None:
             (paper,) = records(papers)
             _print_paper(paper)
             _print_tests(tests)
+            _print_unchecked(tests)
             _print_problems(tests, tracing.unusable_listings(database, paper["source_id"]))
             _print_open_items(items)
         else:
@@ -102,6 +103,7 @@ def _summarise_test(test: _Row) -> dict[str, str]:
         "evidence": lines(
             test["evidence"],
             test["origin"] != "test" and "simulation",
+            test["possible_repeat"] and "a repeat?",
             test["quarantine"] and "quarantine",
             test["problem"] and "left out",
         ),
@@ -118,6 +120,13 @@ def _print_table(rows: list[dict[str, str]]) -> None:
     widest_label = max(1, *(width(row["label"]) for row in rows))
     excess = max(map(width, lay_out(widest_label).splitlines())) - LINE_WIDTH
     click.echo(lay_out(max(widest_label - max(0, excess), _NARROWEST_LABEL)))
+
+
+def _print_unchecked(tests: pd.DataFrame) -> None:
+    if tests["unchecked"].notna().any():
+        print_heading("Values of checked tests that their check did not cover")
+    for names, ids in tests.groupby("unchecked")["specimen_id"]:
+        print_paragraph(f"{' '.join(map(str, ids))}: {names}", "- ")
 
 
 def _print_problems(tests: pd.DataFrame, unusable: pd.DataFrame) -> None:

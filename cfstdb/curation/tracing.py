@@ -24,8 +24,8 @@ SELECT kind, quarantines, accepted, message FROM v_findings WHERE specimen_id IN
 """
 _TESTS_OF_SOURCES = f"""
 SELECT p.source AS listed_by, l.listed_label, s.specimen_id, s.source, s.label, s.origin,
-  {", ".join(f"s.{name}" for name in INPUTS)}, s.load_kn, s.evidence, s.quarantine, s.problem,
-  p.doi, p.citation
+  {", ".join(f"s.{name}" for name in INPUTS)}, s.load_kn, s.evidence, s.unchecked,
+  s.possible_repeat, s.quarantine, s.problem, p.doi, p.citation
 FROM (
   SELECT source_id, specimen_id, MIN(label) AS listed_label FROM v_listings
   WHERE source_id IN :ids GROUP BY source_id, specimen_id

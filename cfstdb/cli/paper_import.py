@@ -102,7 +102,7 @@ def _summary(rows: pd.DataFrame) -> str:
     other_numbers = rows[(rows["status"] == "differs") & rows["field"].isin(MEASURES)]
     parts = [
         f"The paper has {pluralise(known + new, 'test')}: {new:,} new and {known:,} held",
-        f"{other_numbers['specimen_id'].nunique():,} are held with another number",
+        f"{other_numbers['specimen_id'].nunique():,} held with another number",
         *[pluralise(twins, "twin")] * bool(twins),
         *[f"it lacks {pluralise(lacking, 'held test')}"] * bool(lacking),
     ]

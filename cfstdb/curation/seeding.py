@@ -55,6 +55,18 @@ class SeedResult:
     notices: list[str] = field(default_factory=list)
     """The files that stay undone, and what changed for the tests that were held."""
 
+    def note_undone(self, collection: str, imports: pd.DataFrame) -> None:
+        self.notices += [
+            f"{collection}: {file} stays undone. `cfstdb undo {undo:.0f}` brings it back."
+            for file, undo in imports[["file", "undo"]].itertuples(index=False)
+        ]
+
+    def note_failure(self, collection: str, error: CfstError, *, is_held: bool) -> None:
+        kept = "It stays as it was read before, since it cannot be read again. " if is_held else ""
+        self.unreachable[collection] = f"{kept}{error}"
+        if isinstance(error, NotAtHandError):
+            self.not_downloaded[collection] = error.cause
+
 
 def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     """Load published collections. One that cannot be had does not stop the others.
@@ -77,10 +89,7 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
     for manifest in (each for each in manifests.values() if each.name in names or not names):
         imports = seeded[seeded["collection"] == manifest.name]
         held, undone = imports[imports["undo"].isna()], imports.dropna(subset="undo")
-        outcome.notices += [
-            f"{manifest.name}: {file} stays undone. `cfstdb undo {undo:.0f}` brings it back."
-            for file, undo in undone[["file", "undo"]].itertuples(index=False)
-        ]
+        outcome.note_undone(manifest.name, undone)
         wanted = [file for file in manifest.files if file.name not in set(undone["file"])]
         try:
             if len(held) < len(wanted) or set(held["reader_hash"]) - {_reader_hash(manifest)}:
@@ -88,15 +97,8 @@ def seed(workspace: Workspace, names: Sequence[str] = ()) -> SeedResult:
                     read_published(workspace, manifest, file, dead_hosts) for file in wanted
                 ]
         except CfstError as error:
-            kept = "It stays as it was read before, since it cannot be read again. " * any(
-                held["id"]
-            )
-            outcome.unreachable[manifest.name] = f"{kept}{error}"
-            if isinstance(error, NotAtHandError):
-                outcome.not_downloaded[manifest.name] = error.cause
-            if held.empty:
-                continue
-        if wanted:
+            outcome.note_failure(manifest.name, error, is_held=not held.empty)
+        if manifest.name in batches or not held.empty:
             outcome.added[manifest.name] = 0
     with database.writing() as connection:
         log_length = frames.next_id(connection, tables.decisions)

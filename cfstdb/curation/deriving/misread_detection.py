@@ -17,7 +17,7 @@ from cfstdb.columns.fields import FIELDS
 from cfstdb.columns.unit_mistakes import SLIPS, mistaken_unit
 from cfstdb.curation.deriving.decision_effects import group_by_earlier_corrections
 from cfstdb.curation.deriving.quarantine import MISREAD
-from cfstdb.curation.deriving.resolving import choose_values
+from cfstdb.curation.deriving.specimen_values import choose_values
 from cfstdb.curation.deriving.value_selection import agree
 from cfstdb.curation.placed_decisions import PlacedDecision
 

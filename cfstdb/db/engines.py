@@ -9,6 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from cfstdb.db.aggregates import add_aggregates
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace, without_secrets
 
@@ -59,7 +60,7 @@ def temporary_engine(fill: Callable[[sqlite3.Connection], None]) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite3.connect("")
         fill(connection)
-        _restrict_to_reading(connection)
+        _prepare_for_queries(connection)
         return connection
 
     return create_engine("sqlite://", poolclass=NullPool, creator=connect)
@@ -115,7 +116,7 @@ def _sqlite_engine(url: URL, access: Access) -> Engine:
     def configure(connection: sqlite3.Connection, _: object) -> None:
         connection.isolation_level = None  # we begin transactions ourselves, so they cover DDL
         if access == "read":
-            _restrict_to_reading(connection)
+            _prepare_for_queries(connection)
         # A migration that rebuilds a table would trip over foreign keys.
         elif access == "write":
             connection.execute("PRAGMA foreign_keys = ON")
@@ -128,7 +129,9 @@ def _sqlite_engine(url: URL, access: Access) -> Engine:
     return engine
 
 
-def _restrict_to_reading(connection: sqlite3.Connection) -> None:
+def _prepare_for_queries(connection: sqlite3.Connection) -> None:
+    """Add the statistics that SQLite lacks, and restrict the connection to reading."""
+    add_aggregates(connection)
     connection.execute("PRAGMA query_only = ON")
     # ATTACH and VACUUM INTO would write other files.
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)

@@ -40,6 +40,24 @@ def test_sql_reaches_the_database_as_typed(curator):
     assert "nowhere" in curator.fails("query", "SELECT * FROM nowhere")
 
 
+def test_the_standard_deviation_is_the_same_on_both_databases_and_in_a_release(curator):
+    curator("init")
+    curator("release", "create", "v1")
+    names = ("STDDEV", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop")
+    # The squares about the mean add up to 32, however far the values are from zero.
+    values = ", ".join(f"({10**9 + x})" for x in (2, 4, 4, 4, 5, 5, 7, 9))
+    sql = f"WITH t (x) AS (VALUES {values}, (NULL)) SELECT "
+    sql += ", ".join(f"{name}(x) AS {name}" for name in names) + " FROM t WHERE "
+    for release in ((), ("--release", "v1")):
+        for condition, expected in {
+            "1 = 1": [(32 / 7) ** 0.5, (32 / 7) ** 0.5, 2, 32 / 7, 32 / 7, 4],
+            "x = 1000000002": [None, None, 0, None, None, 0],
+            "x < 0": [None] * 6,
+        }.items():
+            (row,) = curator.rows("query", sql + condition, *release)
+            assert list(row.values()) == pytest.approx(expected)
+
+
 def test_a_missing_database_is_named_and_not_created(cli):
     assert "cfstdb seed" in cli.fails("query", "SELECT 1")
     assert not cli.root.exists()

@@ -81,25 +81,12 @@ def select_specimens(database: Database, sources: Sequence[str], where: str | No
     """
     found = []
     if where is not None:
-        found.append(_specimens_where(database, where))
+        from cfstdb.db.conditions import specimens_where  # sqlglot is slow to import.
+
+        found.append(specimens_where(database, where))
     if sources:
         found.append(_specimens_listed_by(database, sources))
     return set.intersection(*found)
-
-
-def _specimens_where(database: Database, condition: str) -> set[int]:
-    from cfstdb.db.conditions import strict_on_sqlite  # sqlglot is slow to import.
-
-    try:
-        if database.url.get_backend_name() == "sqlite":
-            condition = strict_on_sqlite(condition)
-        # The line break ends any comment in the condition.
-        rows = database.query(f"SELECT specimen_id FROM v_specimens WHERE ({condition}\n)")
-    except CfstError as error:
-        raise CfstError(
-            f"{error}. --where takes a condition on v_specimens, like \"label LIKE 'C%'\"."
-        ) from error
-    return set(rows["specimen_id"])
 
 
 def _specimens_listed_by(database: Database, names: Sequence[str]) -> set[int]:

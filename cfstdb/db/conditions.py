@@ -7,12 +7,29 @@ true of every row.
 import sqlglot
 from sqlglot import TokenType, exp
 
+from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
 
 _COMPARISONS = (exp.LT, exp.LTE, exp.GT, exp.GTE, exp.EQ, exp.NEQ)
 
 
-def strict_on_sqlite(condition: str) -> str:
+def specimens_where(database: Database, condition: str) -> set[int]:
+    """Return the ids of the rows of v_specimens that meet a condition. It cannot write."""
+    try:
+        # A release is read from SQLite, whatever holds it.
+        if database.release is not None or database.url.get_backend_name() == "sqlite":
+            condition = _strict_on_sqlite(condition)
+        # The line break ends any comment in the condition.
+        rows = database.query(f"SELECT specimen_id FROM v_specimens WHERE ({condition}\n)")
+    except CfstError as error:
+        raise CfstError(
+            f"{str(error).rstrip('.')}. "
+            "--where takes a condition on v_specimens, like \"label LIKE 'C%'\"."
+        ) from error
+    return set(rows["specimen_id"])
+
+
+def _strict_on_sqlite(condition: str) -> str:
     """Return the condition with its quoted names in backticks, which can only be names.
 
     Raises:

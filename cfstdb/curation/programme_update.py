@@ -9,6 +9,7 @@ import pandas as pd
 from sqlalchemy import ColumnElement, Connection, Table, and_, select, text
 
 from cfstdb.curation import log
+from cfstdb.curation.code_predictions import update_code_predictions
 from cfstdb.curation.consequences import Snapshot
 from cfstdb.curation.deriving.doubtful_matches import COMPARED, CORRECTED_TWIN, equal_tests
 from cfstdb.curation.deriving.plausibility_checks import GROUPING_KINDS
@@ -17,10 +18,10 @@ from cfstdb.curation.log import VALUE_ACTIONS, Decision
 from cfstdb.curation.placed_decisions import read_placed_decisions
 from cfstdb.curation.record import Record
 from cfstdb.curation.resolved_tables import resolved_rows
-from cfstdb.curation.rule_versions import require_installed_rules
 from cfstdb.curation.same_loads import load_margin_kn
 from cfstdb.curation.selection import rows_with_ids
 from cfstdb.db import frames, tables
+from cfstdb.db.rule_versions import require_installed_rules
 from cfstdb.db.syncing import sync_tables
 
 _named, _listings, _members = tables.decision_listings, tables.listings, tables.memberships
@@ -115,6 +116,7 @@ def resolve_again(connection: Connection, specimen_ids: Collection[int]) -> None
 
     resolution = resolve_specimens(listings, decisions, doubts, findings)
     sync_tables(connection, resolved_rows(listings, resolution), scope)
+    update_code_predictions(connection, specimen_ids)
     log.store_judged_values(connection, resolution.unrecorded_judgements)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Table
 from cfstdb.columns import schemas
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation import log
+from cfstdb.curation.code_predictions import update_code_predictions
 from cfstdb.curation.consequences import Snapshot
 from cfstdb.curation.deriving.grouping import Grouping, group_listings
 from cfstdb.curation.deriving.resolving import Resolution, resolve_specimens
@@ -17,9 +18,9 @@ from cfstdb.curation.listing_successors import Lineage
 from cfstdb.curation.placed_decisions import PlacedDecision
 from cfstdb.curation.record import Record
 from cfstdb.curation.resolved_tables import resolved_rows
-from cfstdb.curation.rule_versions import installed_rules_hash, require_installed_rules
 from cfstdb.curation.specimen_ids import assign_ids, ids_by_name
 from cfstdb.db import tables
+from cfstdb.db.rule_versions import installed_rules_hash, require_installed_rules
 from cfstdb.db.syncing import sync_tables
 
 
@@ -63,6 +64,7 @@ def rebuild(connection: Connection) -> RebuildResult:
     }
     before = Snapshot.take(connection)
     sync_tables(connection, rows)
+    update_code_predictions(connection)
     log.store_judged_values(connection, resolution.unrecorded_judgements)
     consequences = Snapshot.take(connection).describe_changes(before)
     return RebuildResult(listings, grouping, resolution, consequences)

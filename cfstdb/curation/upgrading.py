@@ -13,11 +13,11 @@ from sqlalchemy import Connection, inspect, select, text
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation.precedence import OWN_PRECEDENCE
 from cfstdb.curation.rebuild import rebuild
-from cfstdb.curation.rule_versions import require_installed_rules, version_with_other_rules
 from cfstdb.curation.store import store_extras
 from cfstdb.db import frames, tables
 from cfstdb.db.database import HEAD_REVISION, Database
 from cfstdb.db.engines import database_url
+from cfstdb.db.rule_versions import require_installed_rules, version_with_other_rules
 from cfstdb.reading.headers import parse_header
 from cfstdb.workspace import Workspace
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 from filelock import FileLock
-from sqlalchemy import URL, Connection, inspect, text
+from sqlalchemy import URL, Connection, Engine, inspect, text
 
 from cfstdb.common.files import back_up
-from cfstdb.db import snapshots
+from cfstdb.db import snapshots, tables
 from cfstdb.db.engines import Access, database_url, make_engine, translate_errors
 from cfstdb.db.queries import run_query
+from cfstdb.db.rule_versions import require_installed_rules
 from cfstdb.db.views import VIEWS
 from cfstdb.errors import CfstError
 from cfstdb.workspace import Workspace, without_secrets
@@ -61,7 +63,21 @@ class Database:
     def query(self, sql: str, params: Mapping[str, object] | None = None) -> pd.DataFrame:
         """Run one statement on a connection that cannot write. `params` fill `:name` markers."""
         with translate_errors(self.url):
-            return run_query(self._reader, sql, params)
+            return run_query(self._reader_for(sql), sql, params)
+
+    def _reader_for(self, sql: str) -> Engine:
+        """Return the engine for a query. Any code predictions in it are the installed codes'."""
+        if tables.code_predictions.name in sql.lower():
+            if self.release is not None:
+                return self._release_with_predictions
+            with self.reading() as connection:
+                require_installed_rules(connection, "its code predictions may be out of date")
+        return self._reader
+
+    @cached_property
+    def _release_with_predictions(self) -> Engine:
+        with Database(self.url).reading() as connection:
+            return snapshots.snapshot_engine(connection, str(self.release), predict=True)
 
     def view(self, name: str) -> pd.DataFrame:
         """Return all rows of a view, in a repeatable order."""

@@ -13,7 +13,7 @@ from cfstdb.columns.derived import DERIVED, calculate
 from cfstdb.columns.fields import FIELDS
 from cfstdb.db import frames, tables
 from cfstdb.db.engines import temporary_engine
-from cfstdb.db.views import VIEWS
+from cfstdb.db.views import CODE_PREDICTIONS, VIEWS
 from cfstdb.errors import CfstError
 
 CALCULATED = [*DERIVED, "load_ratio"]
@@ -46,9 +46,17 @@ def read_snapshot(connection: Connection, release: str) -> dict[str, pd.DataFram
     return {name: pd.read_parquet(io.BytesIO(parquet)) for name, parquet in sorted(views)}
 
 
-def snapshot_engine(connection: Connection, release: str) -> Engine:
-    """Return a read-only SQLite database with a table for each view of the release."""
-    return views_engine(connection, read_snapshot(connection, release))
+def snapshot_engine(connection: Connection, release: str, *, predict: bool = False) -> Engine:
+    """Return a read-only SQLite database with a table for each view of the release.
+
+    The codes' predictions take time, so their table is filled only with `predict`.
+    """
+    views = read_snapshot(connection, release)
+    if predict:
+        from cfstdb.codes.predictions import predict_with_every_code
+
+        views[CODE_PREDICTIONS] = predict_with_every_code(views["v_tests"])
+    return views_engine(connection, views)
 
 
 def views_engine(connection: Connection, frozen: Mapping[str, pd.DataFrame]) -> Engine:

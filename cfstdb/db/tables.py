@@ -359,6 +359,22 @@ decision_effects = _table(
     Column("listing_id", ForeignKey("listings.id"), primary_key=True, index=True),
 )
 
+code_inputs = _table(
+    "code_inputs",
+    "A digest of the values and rules from which a test's code predictions were calculated",
+    _part_of("specimen_id", "specimen_ids.id"),
+    Column("digest", Text, nullable=False),
+)
+
+code_predictions = _table(
+    "code_predictions",
+    "The nominal resistance of a usable test by one design code",
+    _part_of("specimen_id", "code_inputs.specimen_id"),
+    Column("model", Text, primary_key=True),
+    Column("predicted_kn", Double, nullable=False),
+    Column("in_scope", Boolean, nullable=False),
+)
+
 DERIVED = (
     derivation,
     programmes,
@@ -375,5 +391,7 @@ DERIVED = (
     findings,
     decision_targets,
     decision_effects,
+    code_inputs,
+    code_predictions,
 )
 """Parents before children."""

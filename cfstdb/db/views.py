@@ -155,6 +155,13 @@ JOIN listings l ON l.id = x.listing_id
 JOIN imports i ON i.id = l.import_id
 """
 
+CODE_PREDICTIONS = "v_code_predictions"
+_CODE_PREDICTIONS = f"""
+SELECT p.specimen_id, p.model, p.predicted_kn, t.load_kn / p.predicted_kn AS ratio,
+  {_flag("p.in_scope")} AS in_scope
+FROM code_predictions p JOIN test_results t ON t.specimen_id = p.specimen_id
+"""
+
 
 def _ordinary(section: str, loading: str | None = None) -> View:
     sql = f"SELECT * FROM v_tests WHERE ordinary = 1 AND length_mm IS NOT NULL AND {_TRUSTED}"
@@ -195,8 +202,16 @@ VIEWS = {
     "v_conflicts": View("Values on which listings of one specimen disagree", _CONFLICTS),
     "v_findings": View("What the checks noticed, accepted or not", _FINDINGS),
     "v_extras": View("Every cell that no field took, one per row", _EXTRAS),
+    CODE_PREDICTIONS: View(
+        "Each design code's nominal resistance for each row of v_tests that it has a formula for. "
+        "`ratio` is test / predicted, and `in_scope` is 1 for an ordinary test within its limits",
+        _CODE_PREDICTIONS,
+    ),
 }
 """A view comes after those it reads."""
+FROZEN_VIEWS = tuple(name for name in VIEWS if name != CODE_PREDICTIONS)
+"""The views that a release stores. Its code predictions are calculated when they are asked for, so
+they are never those of other codes, and no archive can give withheld values away through them."""
 
 
 def with_quarantined(view: str) -> str:

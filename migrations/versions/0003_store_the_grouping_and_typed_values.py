@@ -1,4 +1,4 @@
-"""Store typed corrections, judged values, papers, the grouping, and the rules that derived it.
+"""Store typed corrections, judged values, papers, the grouping, code predictions and their rules.
 
 What is new among the derived tables is left blank. The upgrade fills it in the same transaction.
 """
@@ -26,6 +26,7 @@ def upgrade() -> None:
     _store_the_grouping()
     _store_judgements()
     _add_what_papers_need()
+    _store_code_predictions()
     op.create_table(
         "derivation",
         sa.Column("rules_hash", sa.Text(), nullable=False),
@@ -123,6 +124,23 @@ def _add_what_papers_need() -> None:
     _add_choice("length_between", ("tube_ends", "hinges"), "loading_conditions")
 
 
+def _store_code_predictions() -> None:
+    op.create_table(
+        "code_inputs",
+        _key("code_inputs", "specimen_id", "specimen_ids"),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("specimen_id", name=op.f("pk_code_inputs")),
+    )
+    op.create_table(
+        "code_predictions",
+        _key("code_predictions", "specimen_id", "code_inputs", "specimen_id"),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("predicted_kn", sa.Double(), nullable=False),
+        sa.Column("in_scope", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("specimen_id", "model", name=op.f("pk_code_predictions")),
+    )
+
+
 def _add_choice(name: str, choices: tuple[str, ...], *table_names: str) -> None:
     """Add a field to the listings, and with its constraint to these derived tables."""
     op.add_column("listings", sa.Column(name, sa.Text()))
@@ -140,7 +158,7 @@ def _add_flag(table_name: str, name: str) -> None:
         table.alter_column(name, nullable=False)
 
 
-def _key(table: str, name: str, target: str) -> sa.Column[int]:
+def _key(table: str, name: str, target: str, column: str = "id") -> sa.Column[int]:
     """Return a column of a primary key that holds an id of the table `target`."""
-    link = sa.ForeignKey(f"{target}.id", name=op.f(f"fk_{table}_{name}"))
+    link = sa.ForeignKey(f"{target}.{column}", name=op.f(f"fk_{table}_{name}"))
     return sa.Column(name, sa.Integer(), link, autoincrement=False, nullable=False)

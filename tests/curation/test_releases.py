@@ -16,12 +16,12 @@ from cfstdb.bench import protocols
 from cfstdb.curation.exchange import archives, redaction
 from cfstdb.db.database import Database
 from cfstdb.db.frames import records
-from cfstdb.db.views import VIEWS
+from cfstdb.db.views import FROZEN_VIEWS
 
 
 def views_of(cli, release):
     database = Database.open(cli.workspace, release)
-    return {name: records(database.view(name)) for name in VIEWS}
+    return {name: records(database.view(name)) for name in FROZEN_VIEWS}
 
 
 def members(archive):
@@ -85,7 +85,7 @@ def test_an_archive_holds_no_published_value_and_restores_under_other_errata(
     author("release", "export", "v1", "--to", archive)
     assert frictionless.validate(archive.name, basepath=str(tmp_path)).valid
     files = members(archive)
-    assert {f"data/{view}.csv" for view in VIEWS} < set(files)
+    assert {f"data/{view}.csv" for view in FROZEN_VIEWS} < set(files)
     text = b"".join(files.values()).decode()
     assert not [value for value in (*compilations.loads, "1.057", "P12") if f",{value}," in text]
     assert ",1950.5," in text

@@ -10,8 +10,8 @@ from support import Cli
 from synthetic import ROWS, sheet
 
 import cfstdb
-from cfstdb.curation import rule_versions
 from cfstdb.curation.deriving import quarantine
+from cfstdb.db import rule_versions
 
 STATE = ("SELECT * FROM v_specimens ORDER BY 1", "SELECT * FROM decisions ORDER BY 1")
 QUARANTINED = "SELECT COUNT(quarantine) FROM v_tests"
@@ -64,7 +64,7 @@ def test_seed_says_what_the_new_rules_moved(cli, compilations, install_other_rul
 def test_the_hash_follows_the_source_but_not_its_place_or_line_endings(tmp_path):
     package = shutil.copytree(Path(cfstdb.__file__).parent, tmp_path / "cfstdb")
     rules = package / "curation" / "matching" / "pair_comparison.py"
-    script = "from cfstdb.curation.rule_versions import *; print(installed_rules_hash(), end='')"
+    script = "from cfstdb.db.rule_versions import *; print(installed_rules_hash(), end='')"
 
     def hash_after(old, new):
         rules.write_bytes(rules.read_bytes().replace(old, new))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, text
 
 from cfstdb.columns.fields import FIELDS
 from cfstdb.curation.exchange.changes import Changes, Holdings, own_changes
-from cfstdb.curation.rule_versions import installed_rules_hash
+from cfstdb.db.rule_versions import installed_rules_hash
 
 _SPECIMENS = f"""
 SELECT programme, specimen_key, {", ".join(FIELDS)}, unchecked, possible_repeat, quarantine, problem

@@ -19,7 +19,7 @@ from cfstdb.curation.history import read_history
 from cfstdb.curation.manifests import load_manifests
 from cfstdb.db import frames, snapshots, tables
 from cfstdb.db.database import Database
-from cfstdb.db.views import VIEWS
+from cfstdb.db.views import FROZEN_VIEWS
 from cfstdb.errors import CfstError
 
 _HASHED = ("programme", "problem", "quarantine", *FIELDS)
@@ -90,17 +90,19 @@ class Release:
     label: Label
     provenance: Provenance
     views: dict[str, pd.DataFrame]
-    """Every view, with `collections` and the `log`."""
+    """Every frozen view, with `collections` and the `log`."""
 
 
 def create(database: Database, name: str, note: str | None = None) -> str:
-    """Freeze every view under `name` and return the content hash."""
+    """Freeze the views under `name` and return the content hash."""
     if not name.strip():
         raise CfstError("A release needs a name, such as v1.")
     with database.writing() as connection:
         if label_of(connection, name):
             raise CfstError(f"Release {name!r} exists and never changes. Choose another name.")
-        views = {view: frames.read(connection, text(f"SELECT * FROM {view}")) for view in VIEWS}
+        views = {
+            view: frames.read(connection, text(f"SELECT * FROM {view}")) for view in FROZEN_VIEWS
+        }
         views["collections"] = frames.read(connection, select(tables.collections))
         views["log"] = read_history(connection)
         label = Label(

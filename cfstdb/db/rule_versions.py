@@ -10,12 +10,12 @@ from cfstdb.db import tables
 from cfstdb.errors import CfstError
 
 # Whole packages, so that no rule can be forgotten. A change that is no rule costs one `init`.
-_PACKAGES_WITH_RULES = ("columns", "curation", "reading")
+_PACKAGES_WITH_RULES = ("codes", "columns", "curation", "reading")
 
 
 @cache
 def installed_rules_hash() -> str:
-    """Return a hash of the source code that turns listings and decisions into specimens."""
+    """Return a hash of the source code that turns listings and decisions into derived tables."""
     root = Path(__file__).parents[1]
     modules = [path for name in _PACKAGES_WITH_RULES for path in (root / name).rglob("*.py")]
     digest = hashlib.sha256()
@@ -33,10 +33,10 @@ def version_with_other_rules(connection: Connection) -> str | None:
     return version
 
 
-def require_installed_rules(connection: Connection) -> None:
-    """Refuse to change a database that other rules derived."""
+def require_installed_rules(connection: Connection, outcome: str = "nothing changed") -> None:
+    """Refuse to go on with a database that other rules derived. `outcome` is for the message."""
     if version := version_with_other_rules(connection):
         raise CfstError(
             f"The database was derived by other rules than those installed (by cfstdb {version}), "
-            "so nothing changed. Run `cfstdb init`, which derives it again and says what moved."
+            f"so {outcome}. Run `cfstdb init`, which derives it again and says what moved."
         )

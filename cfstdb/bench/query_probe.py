@@ -22,15 +22,15 @@ from cfstdb.db.views import VIEWS
 from cfstdb.errors import CfstError
 
 _FROM_RESULTS = {
-    **dict.fromkeys(("load_ratio", "quarantine", "curve"), "load_kn"),
-    "ordinary": "premature_failure",
+    **dict.fromkeys(("load_ratio", "ratio", "quarantine", "curve"), "load_kn"),
+    **dict.fromkeys(("ordinary", "in_scope"), "premature_failure"),
 }
 """The views' columns that follow from a result, and that result."""
 _NUMBERS_BY_FIELD = {"chosen_value", "other_value", "number_value"}
 _TEXTS_BY_FIELD = {"chosen_text", "other_text", "text_value"}
 _BY_FIELD = _NUMBERS_BY_FIELD | _TEXTS_BY_FIELD
 """In conflicts and decisions, these hold a value of the field that the column `field` names."""
-_NUMBERS = {*MEASURES, *DERIVED, "load_ratio", *_NUMBERS_BY_FIELD}
+_NUMBERS = {*MEASURES, *DERIVED, "load_ratio", "ratio", "predicted_kn", *_NUMBERS_BY_FIELD}
 _TEXTS = {"failure_mode", "quarantine", *_TEXTS_BY_FIELD}
 _BLANK = "CASE WHEN 1 = 0 THEN {0} END"
 # A small change keeps the rows that a filter selects, large ones cross any threshold, and the
@@ -170,4 +170,6 @@ def _derived_dependencies() -> Mapping[str, set[str]]:
         has_moved = (values[:, 1:] != values[:, :1]).any(axis=0)
         fields[name] = {field for field, _ in compress(varied, has_moved)}
     fields["load_ratio"] |= fields["squash_load_kn"]
+    fields["predicted_kn"] = set().union(*(fields[name] for name in DERIVED))
+    fields["ratio"] |= fields["predicted_kn"]
     return fields

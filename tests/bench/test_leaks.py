@@ -8,6 +8,7 @@ from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
 
 ALL = "SELECT * FROM v_cfdst"
+WITH_EC4 = f"{ALL} JOIN v_code_predictions USING (specimen_id) WHERE model = 'ec4'"
 
 
 def load(cli, query, inputs, target="load_kn"):
@@ -20,6 +21,8 @@ def load(cli, query, inputs, target="load_kn"):
     [
         (ALL, "squash_load_kn load_ratio", "load_kn"),
         (ALL, "strain_at_peak", "load_kn"),
+        (WITH_EC4, "predicted_kn ratio", "load_kn"),
+        (WITH_EC4, "predicted_kn", "inner_thickness_mm"),
         (ALL, "failure_mode", "load_kn"),
         (ALL, "load_kn", "load_ratio"),
         (ALL, "deflection_at_peak_mm", "inner_diameter_mm"),

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.multioutput import MultiOutputRegressor
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import has_fit_parameter
 
@@ -23,7 +23,15 @@ from cfstdb.columns.sections import Floats
 from cfstdb.errors import CfstError
 from cfstdb.models.estimator import Estimator, Scaling, Settings
 
-_SCALERS = {"standard": StandardScaler(), "unit": MinMaxScaler(), "ten": MinMaxScaler((-10, 10))}
+_SCALERS = {
+    "standard": StandardScaler(),
+    "unit": MinMaxScaler(),
+    "ten": MinMaxScaler((-10, 10)),
+    # arcsinh is the logarithm of a size or a load, and also takes a zero or negative eccentricity.
+    "log": make_pipeline(
+        FunctionTransformer(np.arcsinh, np.sinh, check_inverse=False), StandardScaler()
+    ),
+}
 
 
 def if_regressor_has(method: str) -> Callable[[Callable[..., Any]], Any]:

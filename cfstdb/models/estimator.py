@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Settings: TypeAlias = Mapping[str, object]
-Scaling: TypeAlias = Literal["standard", "unit", "ten"]
+Scaling: TypeAlias = Literal["standard", "unit", "ten", "log"]
 
 
 class Estimator(Protocol):

@@ -1,4 +1,4 @@
-"""The learned families of the three studies, with the settings they have unless a suite says so."""
+"""The learned families, with the settings they have unless a suite says so."""
 
 from cfstdb.models.model import Model, Scaling, Settings
 
@@ -39,6 +39,7 @@ def _define_family(
 
 
 _ONE_THREAD = {"n_jobs": 1}
+_NETWORK = {"hidden_layer_sizes": [32, 32], "learning_rate_init": 0.003, "max_iter": 2000}
 
 _PAIRS = (
     _define_family("linear", "sklearn.linear_model:LinearRegression", "standard"),
@@ -110,6 +111,15 @@ _PAIRS = (
             **_ONE_THREAD,
         },
     ),
+    _define_family(
+        "mlp",
+        "sklearn.neural_network:MLPRegressor",
+        "log",
+        # The scatter is a small part of the variance of the load, so training must go further.
+        raw={**_NETWORK, "alpha": 0.01, "tol": 1e-5},
+        mechanics={**_NETWORK, "alpha": 1.0},
+    ),
+    _define_family("gaussian-process", "cfstdb.models.gaussian_process:GaussianProcess", "log"),
 )
 
 RAW_FAMILIES = tuple(raw for raw, _ in _PAIRS)

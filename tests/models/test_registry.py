@@ -5,6 +5,7 @@ from cfstdb.models.registry import MODELS
 
 FAMILIES = """
 linear knn ridge lasso decision-tree extra-tree random-forest adaboost gbrt bagging svr xgboost
+mlp gaussian-process
 """
 OTHERS = (
     "multitask-lasso vstg mls-svr ec4 aisc360-16 aisc360-22 aci318 gb50936-unified gb50936-limit "

@@ -6,7 +6,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -79,7 +79,8 @@ def _try_fit(fit: Fit) -> FitOutput:
             predictions = predict_rows(estimator, task, wanted) if len(wanted) else _NO_PREDICTIONS
     except (Exception, SystemExit) as error:
         return FitOutput(failure=traceback.format_exc(), error=_one_line(error))
-    coefficients = vars(estimator)["coefficients_"] if fit.model.has_coefficients else {}
+    fitted = vars(estimator)["regressor_"] if fit.model.interval else estimator
+    coefficients = vars(fitted)["coefficients_"] if fit.model.has_coefficients else {}
     warning = _one_line(given[0].message) if given else ""
     return FitOutput(predictions, chosen, coefficients, time.process_time() - started, warning)
 
@@ -147,7 +148,7 @@ def tune(model: Model, task: Task, rows: pd.DataFrame, *, by_programme: bool) ->
     observed = rows[list(task.targets)].to_numpy()[np.argsort(folds, kind="stable")].ravel()
 
     def error(point: Settings) -> float:
-        candidate = model.with_settings(point)
+        candidate = replace(model.with_settings(point), interval=None)
         made = pd.concat(
             predict_rows(fit_model(candidate, task, rows[folds != fold]), task, rows[folds == fold])
             for fold in np.unique(folds)

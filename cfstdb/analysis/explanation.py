@@ -78,7 +78,7 @@ def explain(
     """
     run = runs.get(task, model, protocol)
     planned = runs.planned(run)
-    if planned.model.kind == "simulation":
+    if planned.model.kind == "simulation" or planned.model.solver:
         raise CfstError(
             f"{model} is a solver, too slow to run on the many columns that this needs."
         )

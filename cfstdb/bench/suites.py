@@ -53,6 +53,7 @@ class _ModelTable(_StrictTable):
     scaling: Scaling | None = None
     pool: tuple[str, ...] = ()
     multi_output: bool = False
+    interval: bool = False
 
 
 class _SuiteFile(_StrictTable):
@@ -188,13 +189,14 @@ def _parse_model(key: str, table: _ModelTable, folder: Path | None) -> Model:
             f'Model {key} needs an equation, factory = "module:name", or like = one of '
             f"{', '.join(MODELS)}."
         )
-    names = table.model_fields_set - {"like", "equation", "coefficients", "settings"}
+    names = table.model_fields_set - {"like", "equation", "coefficients", "settings", "interval"}
     given = {name: getattr(table, name) for name in names}
-    return replace(base, key=key, **given).with_settings(table.settings)
+    model = replace(base, key=key, **given).with_settings(table.settings)
+    return model.with_interval() if table.interval else model
 
 
 def _parse_equation(key: str, text: str, table: _ModelTable) -> Model:
-    if others := table.model_fields_set - {"equation", "coefficients", "pool", "kind"}:
+    if others := table.model_fields_set - {"equation", "coefficients", "pool", "kind", "interval"}:
         raise CfstError(f"The equation {key} takes no {', '.join(sorted(others))}.")
     names = Expression(text).names
     if unused := [name for name in table.coefficients if name not in names]:
@@ -215,7 +217,8 @@ def _check_length(what: str, definition: str) -> None:
 def _check_model(model: Model, tasks: Mapping[str, Task]) -> None:
     _check_length(f"model {model.key}", model.definition)
     fitted_parts = (model.grid, model.scaling, model.pool, model.has_coefficients)
-    if model.kind == "code" and (any(fitted_parts) or model.reads == "mechanics"):
+    is_code = model.kind == "code" or model.interval == "fixed"
+    if is_code and (any(fitted_parts) or model.reads == "mechanics"):
         raise CfstError(
             f"A code is never fitted, so {model.key} can have no grid, scaling, pool, coefficients "
             'or mechanics. Remove them, or set kind = "learned".'

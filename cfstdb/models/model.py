@@ -34,10 +34,13 @@ class Model:
     reads: Reads = "columns"
     """The task's own inputs, the dimensionless features, or all that describes a column."""
     scaling: Scaling | None = None
-    """The scaling of inputs and targets alike: to unit variance, to [0, 1] or to [-10, 10]."""
+    """The scaling of inputs and targets alike: to unit variance, to [0, 1], to [-10, 10], or of
+    their logarithms to unit variance."""
     grid: Mapping[str, Sequence[object]] = field(default_factory=dict)
     """Settings to choose among, inside each training set."""
     tuning_folds: int = 5
+    interval: Literal["refitted", "fixed"] | None = None
+    """Whether it gets a 90% interval from inner folds. A code stays fixed in each of them."""
     pool: tuple[str, ...] = ()
     """Tasks that it learns from all at once, whenever it is scored on one of them."""
     multi_output: bool = False
@@ -65,7 +68,8 @@ class Model:
 
     @property
     def needs_training_rows(self) -> bool:
-        return self.kind == "learned" and (self.factory != EQUATION or self.has_coefficients)
+        is_fixed_equation = self.factory == EQUATION and not self.has_coefficients
+        return self.kind == "learned" and (not is_fixed_equation or self.interval is not None)
 
     @property
     def definition(self) -> str:
@@ -83,6 +87,12 @@ class Model:
 
     def with_settings(self, settings: Settings) -> Self:
         return replace(self, settings={**self.settings, **settings})
+
+    def with_interval(self) -> Self:
+        """Return it with a 90% interval. That is learned, so even a code then counts as learned."""
+        return replace(
+            self, kind="learned", interval="fixed" if self.kind == "code" else "refitted"
+        )
 
     def build(self, inputs: Sequence[str] = (), target_count: int = 1) -> Estimator:
         """Return a new, unfitted estimator.
@@ -102,9 +112,13 @@ class Model:
         if self.scaling:
             estimator = adapters.wrap_with_scaling(estimator, self.scaling)
         if self.reads == "inputs":
-            return adapters.OnInputs(estimator, tuple(inputs))
-        if self.reads == "mechanics":
+            estimator = adapters.OnInputs(estimator, tuple(inputs))
+        elif self.reads == "mechanics":
             from cfstdb.models.mechanics import OnMechanics
 
-            return OnMechanics(estimator)
+            estimator = OnMechanics(estimator)
+        if self.interval:
+            from cfstdb.models.intervals import WithInterval
+
+            estimator = WithInterval(estimator, refit=self.interval == "refitted")
         return estimator

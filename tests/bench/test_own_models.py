@@ -76,6 +76,29 @@ def test_an_interval_survives_mechanics_scaling_and_several_targets(project, wri
             np.testing.assert_allclose((rows["upper"] - rows["predicted"])[is_first], margin)
 
 
+def test_any_model_can_ask_for_an_interval_and_predicts_as_before(project, write_suite):
+    tables = {
+        "code": 'like = "ec4"',
+        "own-code": 'factory = "own_models:TenPerMillimetre"\nkind = "code"',
+        "tuned": 'like = "ridge"\ngrid.alpha = [1e6, 1.0]',
+        "fitted": 'equation = "a * squash_load_kn"\ncoefficients.a = 1',
+    }
+    more = "".join(
+        f"[models.{key}]\n{table}\n[models.{key}-90]\n{table}\ninterval = true\n"
+        for key, table in tables.items()
+    )
+    suite = write_suite([*tables, *(f"{key}-90" for key in tables)], [TASK], more=more)
+    board = project.run(suite, jobs=1).set_index("model")
+    for key in tables:
+        assert board.loc[f"{key}-90", "mape"] == board.loc[key, "mape"]
+        assert board.loc[f"{key}-90", "kind"] == "learned"
+        assert board.loc[f"{key}-90", "coverage"] > 75
+    assert project.coefficients(TASK, "fitted-90").equals(project.coefficients(TASK, "fitted"))
+    column = project.query("SELECT * FROM v_ccfst_concentric LIMIT 1")
+    predicted = project.predict(column, "fitted-90", suite=suite).iloc[0]
+    assert predicted["lower_kn"] < predicted["predicted_kn"] < predicted["upper_kn"]
+
+
 def test_own_codes_pipelines_and_a_code_with_settings(project, write_suite):
     more = """
         [models.own-code]

@@ -191,6 +191,7 @@ class Project:
         by: Sequence[str] = (),
         edges: Sequence[float] = (),
         in_scope: bool = False,
+        where: str | None = None,
     ) -> pd.DataFrame:
         """Return statistics of test / predicted in bands of some fields.
 
@@ -200,11 +201,15 @@ class Project:
             by: The fields; by default the usual ones.
             edges: The limits between the bands of a single field.
             in_scope: Keep only the rows within each code's limits.
+            where: Keep only the tests that meet this SQL condition on v_tests. `attrs["notices"]`
+                of the result says how many such tests the tasks leave out.
         """
         from cfstdb.analysis.bands import analyse
 
         chosen = (_as_sequence(models), _as_sequence(tasks), protocol)
-        return analyse(self._runs(), *chosen, by=_as_sequence(by), edges=edges, in_scope=in_scope)
+        return analyse(
+            self._runs(), *chosen, by=_as_sequence(by), edges=edges, in_scope=in_scope, where=where
+        )
 
     def explain(
         self, task: str, model: str, protocol: str = "programme", **options: Any

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cfstdb.analysis import drawing
+from cfstdb.analysis.chosen_tests import keep_where
 from cfstdb.analysis.labels import ORIGINS, task_title, with_minus, with_unit
 from cfstdb.analysis.selection import select_runs, tasks_with_runs
 from cfstdb.analysis.specimen_fields import add_fields
@@ -37,6 +38,8 @@ _BAND_COUNT = 5
 _UNKNOWN = "unknown"
 _MOST_BANDS_DRAWN = 30
 _RATIOS_DRAWN = (0.0, 2.0)
+_SELECTION = "selection"
+"""The field of the one band that holds all the tests which meet a condition."""
 _BOARD = ["origin", "target"]
 
 
@@ -49,6 +52,7 @@ def analyse(
     by: Sequence[str] = (),
     edges: Sequence[float] = (),
     in_scope: bool = False,
+    where: str | None = None,
 ) -> pd.DataFrame:
     """Return statistics of test / predicted in bands of some fields, from held-out predictions.
 
@@ -62,9 +66,12 @@ def analyse(
         edges: The limits between the bands of a single field; by default round numbers near its
             quintiles.
         in_scope: Keep only the rows within each code's limits.
+        where: Keep only the rows that meet this SQL condition on v_specimens. Without `by`, the
+            first band then holds them all.
 
     Returns:
-        The rows of `ratios_by_band`.
+        The rows of `ratios_by_band`. `attrs["notices"]` says how many tests that meet `where` the
+        tasks leave out.
     """
     if edges and len(by) != 1:
         raise CfstError("Edges belong to one field. Name exactly one with --by.")
@@ -83,6 +90,10 @@ def analyse(
     made = pd.concat(parts, ignore_index=True)
     if (made.groupby("specimen_key")["task"].nunique() > 1).any():
         raise CfstError("These tasks share tests, which would count twice. Give one at a time.")
+    notices = []
+    if where is not None:
+        made, left_out = keep_where(runs, made, where, protocol)
+        notices.append(left_out)
     if in_scope:
         if "in_scope" not in made or made["in_scope"].isna().any():
             raise CfstError(
@@ -91,9 +102,13 @@ def analyse(
         made = made[made["in_scope"].astype(bool)]
         if made.empty:
             raise CfstError("None of these tests is within the scope. Leave out --in-scope.")
-    return ratios_by_band(made, by, edges).assign(
-        tasks=", ".join(made["task"].unique()), protocol=protocol
-    )
+    rows = ratios_by_band(made, by, edges)
+    if where is not None:
+        whole = [] if by else [ratios_by_band(made.assign(**{_SELECTION: "all"}), [_SELECTION])]
+        rows = pd.concat([*whole, rows], ignore_index=True).assign(condition=where)
+    rows = rows.assign(tasks=", ".join(made["task"].unique()), protocol=protocol)
+    rows.attrs["notices"] = notices
+    return rows
 
 
 def ratios_by_band(
@@ -157,6 +172,7 @@ def ratios_by(predictions: pd.DataFrame, *keys: str) -> pd.DataFrame:
 def describe_unsafe_bands(rows: pd.DataFrame, count: int = 3) -> dict[str, list[str]]:
     """Describe, for each model, its bands of tests with the largest share unsafe."""
     judged = rows.query("origin == 'test' and target == 'load_kn' and n >= @FEWEST_TO_JUDGE")
+    judged = judged[judged["field"] != _SELECTION]
     return {
         str(model): [
             f"{with_unit(field)} {band} ({unsafe:.0f}% of {n:,} tests)"
@@ -187,8 +203,9 @@ def bands_table(rows: pd.DataFrame) -> Table:
         "In scope|n": "{n_in_scope:,.0f}",
         "In scope|Unsafe (%)": "{unsafe_in_scope:.0f}",
     }
+    where = f", where {rows['condition'].iloc[0]}" if "condition" in rows else ""
     caption = (
-        f"Test / predicted of {', '.join(models)} on {PROTOCOLS[protocol]} of {tasks}. "
+        f"Test / predicted of {', '.join(models)} on {PROTOCOLS[protocol]} of {tasks}{where}. "
         "A prediction above the test is unsafe. A band includes its upper edge."
     )
     return Table(rows, layout, caption, rows.assign(missing=rows["missing"].replace(0, pd.NA)))

@@ -125,6 +125,11 @@ def _parse_edges(_: click.Context, __: click.Parameter, typed: str | None) -> li
     help="The limits between the bands of one field, in its stored unit.",
 )
 @click.option("--in-scope", is_flag=True, help="Only the tests within a code's limits.")
+@click.option(
+    "--where",
+    metavar="SQL",
+    help='Only the tests that meet a condition on v_tests, such as "fy_mpa > 460".',
+)
 @table_options
 @figure_option("--plot", "plot_path", "the plot, in place of the workspace's reports folder,")
 @width_option
@@ -137,6 +142,7 @@ def analyse_command(
     by: tuple[str, ...],
     edges: list[float],
     in_scope: bool,
+    where: str | None,
     output_format: str,
     table_path: Path | None,
     plot_path: Path | None,
@@ -148,8 +154,12 @@ def analyse_command(
     """
     from cfstdb.analysis import bands
 
-    rows = bands.analyse(runs, models, tasks, protocol, by=by, edges=edges, in_scope=in_scope)
+    rows = bands.analyse(
+        runs, models, tasks, protocol, by=by, edges=edges, in_scope=in_scope, where=where
+    )
     show_table(bands.bands_table(rows), output_format, table_path)
+    for notice in rows.attrs["notices"]:
+        notify(f"\n{notice}")
     for model, worst in bands.describe_unsafe_bands(rows).items():
         notify(f"\n{model} is most often unsafe at: {'; '.join(worst)}.")
     path = plot_path or _default_figure_path(runs.workspace, "bands", *models, *tasks)

@@ -42,6 +42,10 @@ def test_the_database_comes_through_and_nothing_moves(old, tmp_path):
     assert old.rows("init") == []
     assert_same_views(old, old.printed)
     assert_same_views(old, old.printed, "--release", "v1")
+    predicted = "SELECT COUNT(*) AS n FROM v_code_predictions WHERE model = 'ec4'"
+    for release in ((), ("--release", "v1")):
+        tests = old.rows("query", "SELECT COUNT(*) AS n FROM v_tests", *release)
+        assert old.rows("query", predicted, *release) == tests
     names = old.printed["log"][0]
     assert [{name: row[name] for name in names} for row in old.rows("log")] == old.printed["log"]
     assert old.rows("release", "list") == old.printed["releases"]

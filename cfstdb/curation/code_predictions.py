@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select, text
 
-from cfstdb.columns.members import Members
+from cfstdb.columns.fields import INPUTS, MEASURES
+from cfstdb.columns.members import ORDINARY_BY_DEFAULT, Members
 from cfstdb.curation.selection import rows_with_ids
 from cfstdb.db import frames, tables
 from cfstdb.db.rule_versions import installed_rules_hash
 
-_TESTS = "SELECT * FROM v_tests"
+_READ = dict.fromkeys(("specimen_id", *INPUTS, *MEASURES, *ORDINARY_BY_DEFAULT, "ordinary"))
+_TESTS = f"SELECT {', '.join(_READ)} FROM v_tests"
 _DIGEST_BYTES = 8
 
 

@@ -67,7 +67,7 @@ def test_only_tests_whose_inputs_changed_are_calculated(workspace_with, tmp_path
     cli, calculated, predict = workspace_with(ROWS[:2]), [], predictions.predict_with_every_code
 
     def record(tests):
-        calculated.append(tests["label"].tolist())
+        calculated.append(tests["specimen_id"].tolist())
         return predict(tests)
 
     monkeypatch.setattr(predictions, "predict_with_every_code", record)
@@ -77,7 +77,7 @@ def test_only_tests_whose_inputs_changed_are_calculated(workspace_with, tmp_path
     cli("exclude", 3, *WHY)
     cli("correct", 2, "fy_mpa=360", *WHY)
     cli("init")
-    assert calculated == [["A3"], ["A2"]]
+    assert calculated == [[3], [2]]
 
 
 def test_the_predictions_of_other_codes_are_never_served(workspace_with, monkeypatch, request):

@@ -72,6 +72,7 @@ class Formula(RegressorMixin, BaseEstimator):
     Attributes:
         parameters_: A row for each of `OUTLINES`, which starts with the values of `COEFFICIENTS`.
         bounds_: For the lower and the upper bound, a factor on the load and one on the length.
+        held_out_kn_: The prediction for each training row by a fit without its programme.
     """
 
     def fit(self, X: pd.DataFrame, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -104,6 +105,8 @@ class Formula(RegressorMixin, BaseEstimator):
                 load_kn[rows] = self._predict(parameters, members[rows])
             return load_kn
 
+        self.held_out_kn_ = np.full(len(X), np.nan)
+        self.held_out_kn_[supported] = held_out_kn(1)
         self.bounds_ = np.array(
             [
                 _fit_bound(tests, {k: held_out_kn(k) for k in _LENGTH_FACTORS}, side=-1),

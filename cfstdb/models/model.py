@@ -67,6 +67,11 @@ class Model:
         return self.factory == EQUATION and "coefficients" in self.settings
 
     @property
+    def needs_pilots(self) -> bool:
+        """Whether it is corrected by a few tests of the programme that it predicts."""
+        return self.module == "cfstdb.models.pilot"
+
+    @property
     def needs_training_rows(self) -> bool:
         is_fixed_equation = self.factory == EQUATION and not self.has_coefficients
         return self.kind == "learned" and (not is_fixed_equation or self.interval is not None)

@@ -32,6 +32,21 @@ _SCALED_CODES = tuple(
 TEST_TASKS = ("ccfst-concentric", "ccfst-eccentric", "rcfst-concentric", "rcfst-eccentric", "cfdst")
 """The five tasks that between them hold every ordinary test once."""
 
+_PILOT_CORRECTED = "cfstdb.models.pilot:pilot_corrected"
+_PILOT_CODES = tuple(
+    replace(code, key=f"{code.key}+pilot", factory=_PILOT_CORRECTED, kind="learned", pool=TEST_TASKS)
+    for code in _CODES
+)
+_PILOT_SCALED_CODES = tuple(
+    replace(
+        code,
+        key=f"{code.key}+pilot-mean",
+        factory="cfstdb.models.pilot:PilotScaledCode",
+        kind="learned",
+    )
+    for code in _CODES
+)
+
 MODELS: dict[str, Model] = {
     model.key: model
     for model in (
@@ -39,6 +54,10 @@ MODELS: dict[str, Model] = {
         Model("formula", "cfstdb.models.formula:Formula", pool=TEST_TASKS),
         *_CODES,
         *_SCALED_CODES,
+        Model("hybrid+pilot", _PILOT_CORRECTED, {"key": "hybrid"}, pool=TEST_TASKS),
+        Model("formula+pilot", _PILOT_CORRECTED, {"key": "formula"}, pool=TEST_TASKS),
+        *_PILOT_CODES,
+        *_PILOT_SCALED_CODES,
         *RAW_FAMILIES,
         *MECHANICS_FAMILIES,
         *MULTI_OUTPUT_FAMILIES,
@@ -57,6 +76,8 @@ MODELS: dict[str, Model] = {
 GROUPS: dict[str, tuple[Model, ...]] = {
     "codes": _CODES,
     "codes+scaled": _SCALED_CODES,
+    "codes+pilot": _PILOT_CODES,
+    "codes+pilot-mean": _PILOT_SCALED_CODES,
     "families": RAW_FAMILIES,
     "families+mechanics": MECHANICS_FAMILIES,
 }

@@ -28,6 +28,9 @@ NOTHING_TO_LEARN_FROM = Ineligibility(
     "holding out the only programme leaves nothing to learn from; use --protocol random",
     is_curable=True,
 )
+NO_PILOTS = Ineligibility(
+    "it needs tests to be corrected by; use --protocol pilot", is_curable=True
+)
 
 
 def find_ineligibility(model: Model, dataset: Dataset) -> Ineligibility | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
 from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,13 @@ _FOR_PROGRAMMERS = (
 _NO_PREDICTIONS = pd.DataFrame({"specimen_key": [], "target": [], "predicted": []})
 
 
+class Given(NamedTuple):
+    """The pilots of one split, and the rows that they correct, each those of its own programme."""
+
+    pilots: Flags
+    wanted: Flags
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """Learn from the `training` rows of a dataset, then predict the `wanted` ones."""
@@ -39,6 +47,8 @@ class Fit:
     training: Flags
     wanted: Flags
     tune_by_programme: bool
+    given: tuple[Given, ...] = ()
+    """For a model that needs pilots, those of each split that shares this fit."""
 
 
 @dataclass(frozen=True)
@@ -73,16 +83,30 @@ def _try_fit(fit: Fit) -> FitOutput:
             warnings.catch_warnings(record=True, action="default") as given,
             _hide_routine_output(),
         ):
-            training, wanted = rows[fit.training], rows[fit.wanted]
+            training = rows[fit.training]
             chosen = tune(fit.model, task, training, by_programme=fit.tune_by_programme)
             estimator = fit_model(fit.model.with_settings(chosen), task, training)
-            predictions = predict_rows(estimator, task, wanted) if len(wanted) else _NO_PREDICTIONS
+            predictions = _predict_wanted(estimator, fit)
     except (Exception, SystemExit) as error:
         return FitOutput(failure=traceback.format_exc(), error=_one_line(error))
     fitted = vars(estimator)["regressor_"] if fit.model.interval else estimator
     coefficients = vars(fitted)["coefficients_"] if fit.model.has_coefficients else {}
     warning = _one_line(given[0].message) if given else ""
     return FitOutput(predictions, chosen, coefficients, time.process_time() - started, warning)
+
+
+def _predict_wanted(estimator: Any, fit: Fit) -> pd.DataFrame:
+    task, rows = fit.dataset.task, fit.dataset.rows
+    if not fit.given:
+        wanted = rows[fit.wanted]
+        return predict_rows(estimator, task, wanted) if len(wanted) else _NO_PREDICTIONS
+    parts = []
+    for given in fit.given:
+        for programme, wanted in rows[given.wanted].groupby("programme"):
+            pilots = rows[given.pilots & (rows["programme"] == programme)]
+            corrected = estimator.given(_readable_fields(task, pilots), pilots["load_kn"])
+            parts.append(predict_rows(corrected, task, wanted))
+    return pd.concat(parts, ignore_index=True)
 
 
 def _one_line(problem: BaseException | str) -> str:

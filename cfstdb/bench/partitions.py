@@ -7,14 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cfstdb.bench.pilots import PILOT_COUNT, PilotSplit, reveal_pilots
 from cfstdb.bench.protocols import (
     FOLDED_BY,
     PROTOCOLS,
+    WITH_PILOTS,
     Split,
     beyond_range,
     hashed_fold,
     make_splits,
     shared_folds,
+    without_pilots,
 )
 from cfstdb.bench.published_folds import find_published_folds, has_stable_folds
 from cfstdb.bench.tasks import Dataset, Task, built_in_tasks, concat_datasets, hash_of, load_dataset
@@ -44,7 +47,11 @@ class Partition:
 
     @cached_property
     def folds_hash(self) -> str:
-        return hash_of(self.protocol, *(split.held_out for split in self.splits))
+        return hash_of(self.protocol, *(split.held_out for split in self.splits), *self._pilots)
+
+    @property
+    def _pilots(self) -> list[Flags]:
+        return [split.pilots for split in self.splits if isinstance(split, PilotSplit)]
 
     @property
     def why_unusable(self) -> str | None:
@@ -54,6 +61,12 @@ class Partition:
             return None
         if not count:
             return f"Task {name} has no rows: `cfstdb status` shows what the database holds."
+        if self.protocol in WITH_PILOTS:
+            kind = "external programme" if self.protocol == "pilot-external" else "programme"
+            return (
+                f"No {kind} of task {name} has tests to score beyond {PILOT_COUNT} pilots and "
+                "their replicates."
+            )
         if self.protocol != "external":
             return (
                 f"The {count} rows of task {name} are too few or too alike for the protocol "
@@ -66,14 +79,18 @@ class Partition:
         """Return each specimen's key, the fold that holds it out, its inputs and its targets.
 
         The splits of `paper` overlap, so there each `repeat` lists every specimen. A task with
-        simulations also gives each row's `origin`.
+        simulations also gives each row's `origin`. A pilot is never held out, and comes with
+        the `programme` that it is to correct.
         """
         if self.why_unusable:
             raise CfstError(self.why_unusable)
         rows = self.dataset.rows
         origin = ["origin"] if (rows["origin"] != "test").any() else []
         names = list(dict.fromkeys([*origin, *self.task.variables]))
-        folds = [np.where(split.held_out, split.fold, TRAINING_ONLY) for split in self.splits]
+        if self._pilots:
+            rows = rows.assign(pilot=np.any(self._pilots, axis=0).astype(int))
+            names = list(dict.fromkeys(["programme", "pilot", *names]))
+        folds = [np.where(split.training, TRAINING_ONLY, split.fold) for split in self.splits]
         if self.protocol != "paper":
             return rows.assign(fold=np.max(folds, axis=0))[["specimen_key", "fold", *names]]
         repeats = [rows.assign(fold=fold, repeat=fold.max()) for fold in folds]
@@ -95,25 +112,30 @@ class TaskData:
             self._datasets[task] = load_dataset(self.database, task)
         return self._datasets[task]
 
+    def dataset_under(self, task: Task, protocol: str) -> Dataset:
+        """Return the dataset of a partition, without making splits where it is the task's own."""
+        is_external = without_pilots(protocol) == "external"
+        return self.partition(task, "external").dataset if is_external else self.dataset(task)
+
     def partition(self, task: Task, protocol: str) -> Partition:
         if (task, protocol) not in self._partitions:
             dataset = self.dataset(task)
-            if protocol == "external":
+            if protocol in WITH_PILOTS:
+                whole = self.partition(task, WITH_PILOTS[protocol])
+                dataset, splits = whole.dataset, reveal_pilots(whole.dataset, whole.splits)
+            elif protocol == "external":
                 dataset, splits = self._add_external_tests(dataset)
             else:
                 splits = make_splits(dataset, protocol, self._known_folds(dataset, protocol))
             self._partitions[task, protocol] = Partition(dataset, protocol, splits)
         return self._partitions[task, protocol]
 
-    def pool(self, tasks: tuple[Task, ...], protocol: str | None = None) -> Dataset:
+    def pool(self, tasks: tuple[Task, ...], protocol: str = "programme") -> Dataset:
         """Return the rows of several tasks, each once.
 
-        Under `external` it has their external tests.
+        Under the external protocols it has their external tests.
         """
-        datasets = tuple(
-            self.partition(task, protocol).dataset if protocol == "external" else self.dataset(task)
-            for task in tasks
-        )
+        datasets = tuple(self.dataset_under(task, protocol) for task in tasks)
         if datasets not in self._pools:
             rows = pd.concat([dataset.rows for dataset in datasets])
             inputs = tuple(name for name in tasks[0].inputs if rows[name].notna().all())
@@ -130,9 +152,12 @@ class TaskData:
         return self.pool(pool) if pool else self.dataset(task)
 
     def allowed_in_pool(self, tasks: tuple[Task, ...], partition: Partition, split: Split) -> Flags:
-        """Return which rows of the pool a model may learn from before it is scored on `split`."""
-        if partition.protocol in ("programme", "random", "external"):
-            return self._rows_outside_fold(tasks, partition.protocol, split.fold)
+        """Return which rows of the pool a model may learn from before it is scored on `split`.
+
+        Its pilots are not among them.
+        """
+        if (protocol := without_pilots(partition.protocol)) in ("programme", "random", "external"):
+            return self._rows_outside_fold(tasks, protocol, split.fold)
         rows, own = self.pool(tasks).rows, partition.dataset.rows
         is_held_out = rows["physical_key"].isin(own["physical_key"][split.held_out]).to_numpy()
         return np.asarray(~is_held_out & ~beyond_range(rows, partition.protocol, own))

@@ -8,10 +8,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cfstdb.bench.eligibility import NOTHING_TO_LEARN_FROM, Ineligibility, find_ineligibility
-from cfstdb.bench.fitting import Fit
+from cfstdb.bench.eligibility import (
+    NO_PILOTS,
+    NOTHING_TO_LEARN_FROM,
+    Ineligibility,
+    find_ineligibility,
+)
+from cfstdb.bench.fitting import Fit, Given
 from cfstdb.bench.partitions import Partition, TaskData, pool_of
-from cfstdb.bench.protocols import SHUFFLING, Split
+from cfstdb.bench.pilots import PilotSplit
+from cfstdb.bench.protocols import SHUFFLING, WITH_PILOTS, Split, without_pilots
 from cfstdb.bench.suites import Suite
 from cfstdb.bench.tasks import Dataset, Task, hash_of
 from cfstdb.columns.sections import Flags
@@ -107,7 +113,14 @@ class Planner:
             source = self._task_data.pool(pool, partition.protocol)
             training = [self._task_data.allowed_in_pool(pool, partition, one) for one in splits]
         else:
-            training = [~split.held_out for split in splits]
+            training = [split.training for split in splits]
+        if model.kind != "code" and partition.protocol in WITH_PILOTS:
+            # A model that pilots correct is fitted without them, or they would hide its error.
+            pilots = [_pilots_in(source, partition, split) for split in splits]
+            training = [
+                rows & ~known if model.needs_pilots else rows | known
+                for rows, known in zip(training, pilots, strict=True)
+            ]
         return PlannedRun(partition, model, code_hash or self.code_hash(model), source, training)
 
 
@@ -120,6 +133,8 @@ def plan_suite(suite: Suite, task_data: TaskData) -> Plan:
         partition = task_data.partition(suite.tasks[entry.task], entry.protocol)
         if partition.why_unusable:
             unusable.append(partition.why_unusable)
+        elif model.needs_pilots and entry.protocol not in WITH_PILOTS:
+            left_out[entry.model, entry.task] = NO_PILOTS
         elif found := obstacle_of(entry.model, partition.dataset):
             left_out[entry.model, entry.task] = found
         elif (run := planner.plan(partition, model, suite.tasks)).lacks_training_rows:
@@ -144,7 +159,10 @@ def plan_fits(runs: Sequence[PlannedRun]) -> tuple[list[Fit], list[list[int]]]:
         if place == len(fits):
             fits.append(fit)
         else:
-            fits[place] = replace(fit, wanted=fit.wanted | fits[place].wanted)
+            earlier = fits[place]
+            fits[place] = replace(
+                fit, wanted=fit.wanted | earlier.wanted, given=(*earlier.given, *fit.given)
+            )
         return place
 
     return fits, [[position_of(fit) for fit in _fits_for_run(run)] for run in runs]
@@ -153,17 +171,34 @@ def plan_fits(runs: Sequence[PlannedRun]) -> tuple[list[Fit], list[list[int]]]:
 def _fits_for_run(run: PlannedRun) -> Iterator[Fit]:
     # Inner folds imitate the outer ones, so that settings are chosen for the question asked.
     by_programme = bool(run.model.grid) and run.partition.protocol not in SHUFFLING
-    rows = run.partition.dataset.rows
     for split, training in zip(run.partition.splits, run.training, strict=True):
-        wanted = run.scored_rows(split)
-        if run.source is not run.partition.dataset:
-            wanted = run.source.rows["specimen_key"].isin(rows["specimen_key"][wanted]).to_numpy()
+        wanted = _rows_in(run.source, run.partition, run.scored_rows(split))
         if run.model.solver:
             own = run.source.rows["solver"].str.startswith(run.model.solver, na=False)
             wanted = wanted & ~own.to_numpy()
-        yield Fit(run.model, run.code_hash, run.source, training, wanted, by_programme)
+        fit = Fit(run.model, run.code_hash, run.source, training, wanted, by_programme)
+        if run.model.needs_pilots:
+            fit = replace(fit, given=(Given(_pilots_in(run.source, run.partition, split), wanted),))
+        yield fit
     if run.model.has_coefficients:
         # The coefficients to quote are those from all rows, but never from external tests.
         nothing = np.zeros_like(run.training[0])
-        everything = run.training[0] if run.partition.protocol == "external" else ~nothing
+        everything = ~nothing
+        if without_pilots(run.partition.protocol) == "external":
+            pilots = _pilots_in(run.source, run.partition, run.partition.splits[0])
+            everything = run.training[0] & ~pilots
         yield Fit(run.model, run.code_hash, run.source, everything, nothing, by_programme)
+
+
+def _rows_in(source: Dataset, partition: Partition, chosen: Flags) -> Flags:
+    """Return which rows of `source`, which may be a pool, are these rows of the partition."""
+    if source is partition.dataset:
+        return chosen
+    keys = partition.dataset.rows["specimen_key"][chosen]
+    return source.rows["specimen_key"].isin(keys).to_numpy()
+
+
+def _pilots_in(source: Dataset, partition: Partition, split: Split) -> Flags:
+    """Return which rows of `source` are the pilots of a split, if it has any."""
+    pilots = split.pilots if isinstance(split, PilotSplit) else np.zeros_like(split.held_out)
+    return _rows_in(source, partition, pilots)

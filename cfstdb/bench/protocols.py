@@ -17,7 +17,11 @@ PROTOCOLS = {
     "larger": "the largest sections",
     "stronger": "the highest strengths",
     "paper": "the study's random split",
+    "pilot": "programmes with three tests known",
+    "pilot-external": "external programmes with three tests known",
 }
+WITH_PILOTS = {"pilot": "programme", "pilot-external": "external"}
+"""The protocols that make a few tests known, and the protocol whose splits each starts from."""
 SHUFFLING = ("random", "paper")
 """The protocols that let one programme fall on both sides."""
 FOLDED_BY = {"programme": "programme", "random": "physical_key"}
@@ -29,10 +33,20 @@ _LARGE_PROGRAMME_SHARE = 0.08
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The rows of a dataset that one fit is scored on. It learns from the others."""
+    """The rows of a dataset that one fit is scored on."""
 
     fold: int
     held_out: Flags
+
+    @property
+    def training(self) -> Flags:
+        """The rows that it may learn from."""
+        return ~self.held_out
+
+
+def without_pilots(protocol: str) -> str:
+    """Return the protocol whose splits a pilot protocol starts from, and any other as it is."""
+    return WITH_PILOTS.get(protocol, protocol)
 
 
 def make_splits(dataset: Dataset, protocol: str, known_folds: Mapping[str, int]) -> list[Split]:
@@ -49,7 +63,7 @@ def make_splits(dataset: Dataset, protocol: str, known_folds: Mapping[str, int])
         folds = assign(rows, FOLD_COUNT, known_folds)
         return [Split(int(fold), folds == fold) for fold in np.unique(folds)]
     if protocol == "paper":
-        ranks = (_shuffled_ranks(rows, f"paper {n}") for n in range(dataset.task.repeats))
+        ranks = (shuffled_ranks(rows, f"paper {n}") for n in range(dataset.task.repeats))
         masks = [rank < round(dataset.task.test_share * (rank.max() + 1)) for rank in ranks]
     else:
         is_beyond = pd.Series(beyond_range(rows, protocol, rows), rows.index)
@@ -82,7 +96,7 @@ def hashed_fold(name: str) -> int:
 def random_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]) -> np.ndarray:
     """Return each row's known fold. If those would split nothing, deal the rows out shuffled."""
     known = rows["physical_key"].map(known_folds)
-    return np.asarray(known if known.nunique() > 1 else _shuffled_ranks(rows, "random") % count)
+    return np.asarray(known if known.nunique() > 1 else shuffled_ranks(rows, "random") % count)
 
 
 def grouped_folds(rows: pd.DataFrame, count: int, known_folds: Mapping[str, int]) -> np.ndarray:
@@ -133,7 +147,7 @@ def _assign_folds(sizes: pd.DataFrame, count: int, dealt: Mapping[str, int]) -> 
     return folds
 
 
-def _shuffled_ranks(rows: pd.DataFrame, seed: str) -> np.ndarray:
+def shuffled_ranks(rows: pd.DataFrame, seed: str) -> np.ndarray:
     """Return each row's place in a shuffle. A simulation has that of the test that it models."""
     tickets = [hashlib.sha256(f"{seed} {key}".encode()).hexdigest() for key in rows["physical_key"]]
     return np.unique(tickets, return_inverse=True)[1]

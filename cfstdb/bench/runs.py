@@ -262,8 +262,7 @@ class Runs:
         """Return a board's finished and failed runs on today's data, the last used first."""
         try:
             # Most protocols share the task's rows, and so one search.
-            is_external = protocol == "external"
-            data = self.partition(task, protocol).dataset if is_external else self.dataset(task)
+            data = self.task_data.dataset_under(self.tasks[task], protocol)
         except CfstError:
             if task in built_in_tasks():
                 raise

@@ -41,7 +41,7 @@ def submit(runs: Runs, file: Path | pd.DataFrame, task: str, protocol: str, name
         FitOutput(rows[rows["fold"] == split.fold].drop(columns="fold"))
         for split in partition.splits
     ]
-    training = [~split.held_out for split in partition.splits]
+    training = [split.training for split in partition.splits]
     planned = PlannedRun(
         partition, Model(name, "", kind=SUBMITTED), "", partition.dataset, training
     )

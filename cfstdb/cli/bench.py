@@ -62,7 +62,8 @@ def bench_command() -> None:
 @click.argument("suite", required=False)
 @tasks_option()
 @protocols_option(
-    help="Only this protocol: programme, random, external, larger, stronger or paper. Repeatable."
+    help="Only this protocol: programme, random, external, larger, stronger, paper, pilot or "
+    "pilot-external. Repeatable."
 )
 @models_option(help="Only this model, or a group such as codes or families. Repeatable.")
 @jobs_option

@@ -19,6 +19,8 @@ _REFIT_TOLERANCE = 1e-3
 def refit(runs: Runs, run: StoredRun, fold: int = 0) -> Estimator:
     """Return the estimator behind one fold of a run, checked against its stored predictions."""
     planned = runs.planned(run)
+    if planned.model.needs_pilots:
+        raise CfstError(f"{run.model} differs in each programme. Use the model that it corrects.")
     tuned = planned.model.with_settings(run.tuning.get(fold, {}))
     stored = run.predictions.query("held_out and fold == @fold")
     rows = planned.partition.dataset.rows

@@ -79,7 +79,7 @@ def reading_options(callback: Callback) -> Callable[..., None]:
         for flag, name in names.items():
             for argument in arguments.pop(name):
                 reading = reading.with_option(flag, argument)
-        if reading != ReadOptions() and not (arguments["file"] or arguments.get("grid")):
+        if reading != ReadOptions() and not any(map(arguments.get, ("file", "grid", "given"))):
             raise click.UsageError(f"{', '.join(_READING_OPTIONS)} and --decimal need a FILE.")
         callback(*args, reading=reading, **arguments)
 

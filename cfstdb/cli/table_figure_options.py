@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -67,15 +68,15 @@ def _parse_width_mm(_: click.Context, __: click.Parameter, typed: str) -> float:
     return float(number[1])
 
 
-width_option = click.option(
-    "--width",
-    "width_mm",
+figure_width_option = partial(
+    click.option,
     default="double",
     show_default=True,
     callback=_parse_width_mm,
     metavar="WIDTH",
     help="Of a figure: single (90 mm), double (190 mm) or a number of mm.",
 )
+width_option = figure_width_option("--width", "width_mm")
 
 
 def show_table(table: Table, output_format: str, path: Path | None = None) -> None:

@@ -242,24 +242,42 @@ class Project:
     def predict(
         self,
         columns: pd.DataFrame | str | Path,
-        model: str = "hybrid",
+        model: str | None = "hybrid",
         *,
+        given: pd.DataFrame | str | Path | None = None,
         suite: str | Path | None = None,
         task: str | None = None,
         trust_kept: bool = False,
     ) -> pd.DataFrame:
         """Predict each column of a frame or a file, with any headers that `import` reads.
 
+        Columns with a measured load also get its `ratio` to the prediction. `attrs["notices"]` of
+        the result says what was assumed or left out.
+
         Args:
-            model: A built-in model, or one of `suite`.
+            model: A built-in model, or one of `suite`. None gives the hybrid and every code.
+            given: Tests of the same series, which correct the hybrid, the formula or a code.
             task: The task that a learned model is fitted to; by default that of each column.
             trust_kept: Load a kept model that is a pickle, and do not fit it again.
         """
-        from cfstdb.reading import read_columns
+        from cfstdb.advice.series import predict_series
+        from cfstdb.reading import ReadOptions
+        from cfstdb.reading.specimen_files import read_specimen_files
 
+        tables = [_frame_or_path(table) for table in (columns, given) if table is not None]
+        files = read_specimen_files(tables, ReadOptions())
+        tests = None if given is None else files[-1].tests()
+        if files[0].load_faults:
+            warnings.warn(f"These loads are not compared:\n{files[0].load_faults}", stacklevel=2)
         advisor = self._advisor(suite, trust_kept=trust_kept)
-        rows = advisor.predict(read_columns(_frame_or_path(columns)), model, task)
-        return rows.set_axis(columns.index) if isinstance(columns, pd.DataFrame) else rows
+        series = predict_series(advisor, files[0].columns, model, task, tests)
+        rows = (
+            series.rows.set_axis(columns.index)
+            if isinstance(columns, pd.DataFrame)
+            else series.rows
+        )
+        rows.attrs["notices"] = [*(one for file in files for one in file.notices), *series.caveats]
+        return rows
 
     def fit(self, model: str, task: str, *, suite: str | Path | None = None) -> Estimator:
         """Return the scikit-learn estimator of `model`, fitted to all of `task` or of its pool."""

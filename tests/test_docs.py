@@ -81,6 +81,7 @@ GUIDES = {
     "solid": (),
     "solver": ("megahed-2024",),
     **dict.fromkeys(("sql", "design", "predict", "formula", "reliability", "benchmark")),
+    "own-tests": None,
 }
 
 

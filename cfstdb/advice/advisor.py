@@ -1,12 +1,18 @@
 """Answers about columns, from one state of the database. Keep an `Advisor` to answer quickly."""
 
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
 
+from cfstdb.advice.corrections import correct_predictions
 from cfstdb.advice.model_cache import fitted_estimator
 from cfstdb.advice.predictions import blank_predictions, predict_fitted, predict_unfitted
+from cfstdb.advice.same_tests import find_published_copies
 from cfstdb.advice.scope import SEPARATOR, ScopeReason, unmodelled_notes, with_notes
 from cfstdb.advice.tested_range import ColumnType, TestedRanges, group_by_type, sections_of
 from cfstdb.bench.partitions import TaskData
@@ -18,17 +24,31 @@ from cfstdb.columns.members import Members
 from cfstdb.db.database import Database
 from cfstdb.errors import CfstError
 from cfstdb.models.model import Estimator, Model
+from cfstdb.models.pilot import PilotCorrected
 from cfstdb.models.registry import MODELS, TEST_TASKS
 from cfstdb.workspace import Workspace
 
 DEFAULT_MODEL = "hybrid"
+PILOT_SUFFIX = "+pilot"
 BASIS = {
     "learned": "a mean resistance, not a design value",
     "code": "a nominal resistance with partial factors of 1, not a design value",
     "simulation": "a simulated peak load, not a design value",
 }
 """What a prediction is, by the kind of model."""
-_TEST_DETAILS = ["specimen_id", "source", "label", "doi", *INPUTS, "fc_cyl_mpa", "load_kn"]
+_CORRECTED_BASIS = "a mean resistance corrected by the given tests, not a design value"
+_MOST_LEFT_OUT_SHARE = 0.5
+"""A model that lost more of its tests than this would be another model."""
+_TEST_DETAILS = [
+    "specimen_id",
+    "programme",
+    "source",
+    "label",
+    "doi",
+    *INPUTS,
+    "fc_cyl_mpa",
+    "load_kn",
+]
 
 
 @dataclass(frozen=True)
@@ -70,9 +90,15 @@ class Advisor:
         self._suite = suite or Suite("built-in", built_in_tasks(), MODELS)
         self._estimators: dict[tuple[str, Dataset], Estimator] = {}
         self._ranges: dict[Dataset, TestedRanges] = {}
+        self._left_out: frozenset[str] = frozenset()
+        self._reduced: dict[Dataset, Dataset] = {}
 
     def predict(
-        self, columns: pd.DataFrame, key: str = DEFAULT_MODEL, task: str | None = None
+        self,
+        columns: pd.DataFrame,
+        key: str = DEFAULT_MODEL,
+        task: str | None = None,
+        given: pd.DataFrame | None = None,
     ) -> pd.DataFrame:
         """Return a row of predictions for each column.
 
@@ -84,12 +110,17 @@ class Advisor:
             key: The model.
             task: The task that a learned model is fitted to. By default, each column goes to the
                 task that has tests of its type.
+            given: Tests of the same series, to correct the model by. The rows then also have
+                `uncorrected_kn` and the factor `correction`.
         """
-        check_names("model", [key], self._suite.models)
-        model, frame = self._suite.models[key], columns.reset_index(drop=True)
+        model, frame = self._model(key), columns.reset_index(drop=True)
+        if model.needs_pilots:
+            plain = model.settings["key"]
+            raise CfstError(f"{key} is for benchmarks. Use --model {plain} --given TESTS.")
+        corrector = None if given is None else self._fit_corrector(model, task)
         if model.multi_output:
             raise CfstError(f"{key} proposes sections, not loads. Use it through `cfstdb design`.")
-        if model.kind == "learned" or model.reads != "columns":
+        if self.learns(key):
             datasets = self._training_sets(model, task)
             rows = pd.concat(
                 self._predict_learned(model, datasets, column_type, frame[chosen])
@@ -97,20 +128,42 @@ class Advisor:
             ).sort_index()
         else:
             rows = predict_unfitted(model, frame)
+        if corrector and given is not None:
+            rows = correct_predictions(rows, corrector, frame, given)
         fc_type = frame.get("fc_type", pd.Series(FcType.UNKNOWN.value, frame.index))
         assumed = ~fc_type.isin(set(FcType) - {FcType.UNKNOWN})
         # The default model's interval has its columns even if no row has a load.
         bounds = ["lower_kn", "upper_kn"] if "lower_kn" in rows or key == DEFAULT_MODEL else []
+        correction = ["uncorrected_kn", "correction"] if corrector else []
         return (
-            rows.reindex(columns=["predicted_kn", *bounds, "in_scope", "scope_note"])
+            rows.reindex(columns=["predicted_kn", *bounds, *correction, "in_scope", "scope_note"])
             .assign(
                 fc_type_used=fc_type.where(~assumed, FcType.CYLINDER_150.value),
                 fc_assumed=assumed,
                 fc_cyl_mpa=Members.from_frame(frame).fc_cyl_mpa,
-                basis=BASIS[model.kind],
+                basis=_CORRECTED_BASIS if corrector else BASIS[model.kind],
             )
             .set_axis(columns.index)
         )
+
+    def learns(self, key: str) -> bool:
+        """Return True if the model `key` needs the database's tests."""
+        model = self._model(key)
+        return model.kind == "learned" or model.reads != "columns"
+
+    def find_held(self, tests: pd.DataFrame) -> pd.DataFrame:
+        """Return the database's tests that appear to be among these."""
+        return find_published_copies(tests, self._test_details)
+
+    def without(self, programmes: Iterable[str]) -> Self | None:
+        """Return an advisor that lacks these programmes; None if they hold most of the tests.
+
+        A model that had learned from them is fitted again, and is not kept.
+        """
+        reduced = copy(self)
+        reduced._left_out, reduced._reduced = self._left_out.union(programmes), {}
+        share = self._test_details["programme"].isin(reduced._left_out).mean()
+        return reduced if share <= _MOST_LEFT_OUT_SHARE else None
 
     def codes(self, columns: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Return the assessment of each code that has a formula for any of the `columns`."""
@@ -124,6 +177,7 @@ class Advisor:
     def nearest_tests(self, columns: pd.DataFrame, count: int = 5) -> pd.DataFrame:
         """Return up to `count` tests like each column, on its index label, nearest first."""
         pool = self._task_data.pool(tuple(built_in_tasks()[name] for name in TEST_TASKS))
+        pool = self._reduce(pool)
         parts = []
         for column_type, chosen in group_by_type(columns):
             if tested := self._tested_ranges(pool).closest(column_type):
@@ -163,9 +217,30 @@ class Advisor:
 
     def estimator(self, key: str, task: str) -> Estimator:
         """Return the model `key`, fitted to its pool or else to all of `task`, and keep it."""
-        check_names("model", [key], self._suite.models)
-        model = self._suite.models[key]
+        model = self._model(key)
         return self._fit_cached(model, self._training_set(model, task))
+
+    def _model(self, key: str) -> Model:
+        check_names("model", [key], self._suite.models)
+        return self._suite.models[key]
+
+    def _fit_corrector(self, model: Model, task: str | None) -> PilotCorrected:
+        """Return the estimator of `KEY+pilot`, around the model as it is fitted already."""
+        if (corrected := self._suite.models.get(model.key + PILOT_SUFFIX)) is None:
+            raise CfstError(f"--given corrects hybrid, formula or a code, but not {model.key}.")
+        learns = self.learns(model.key)
+        dataset = self._training_sets(model if learns else corrected, task)[0]
+        fitted = FrozenEstimator(self._fit_cached(model, dataset)) if learns else model.build()
+        rows = dataset.rows
+        return PilotCorrected(fitted).fit(rows, rows["load_kn"], rows["programme"])
+
+    def _reduce(self, dataset: Dataset) -> Dataset:
+        """Return a dataset without the programmes that are left out; itself if it has none."""
+        if not self._left_out or (kept := ~dataset.rows["programme"].isin(self._left_out)).all():
+            return dataset
+        if dataset not in self._reduced:
+            self._reduced[dataset] = Dataset(dataset.task, dataset.rows[kept], dataset.fields[kept])
+        return self._reduced[dataset]
 
     def training_rows(self, key: str, task: str) -> pd.DataFrame:
         """Return the rows that `estimator` is fitted to."""
@@ -176,13 +251,18 @@ class Advisor:
             raise _no_tests_error(model)
         if (model.key, dataset) not in self._estimators:
             self._estimators[model.key, dataset] = fitted_estimator(
-                self._workspace, model, dataset, trust_kept=self._trust_kept
+                self._workspace,
+                model,
+                dataset,
+                trust_kept=self._trust_kept,
+                keep=dataset not in self._reduced.values(),
             )
         return self._estimators[model.key, dataset]
 
     def _training_set(self, model: Model, task: str) -> Dataset:
         check_names("task", [task], self._suite.tasks)
-        return self._task_data.training_set(model, self._suite.tasks[task], self._suite.tasks)
+        tasks = self._suite.tasks
+        return self._reduce(self._task_data.training_set(model, tasks[task], tasks))
 
     def _training_sets(self, model: Model, task: str | None) -> list[Dataset]:
         """Return the datasets that `model` may be fitted to.
@@ -260,7 +340,5 @@ def _describe_concrete(prediction: pd.Series) -> str:
 
 
 def _no_tests_error(model: Model) -> CfstError:
-    return CfstError(
-        f"The database has no tests to fit {model.key} to. Run `cfstdb seed`, or use a design "
-        "code, which needs none: --model ec4."
-    )
+    code = "" if model.needs_pilots else ", or use a design code, which needs none: --model ec4"
+    return CfstError(f"The database has no tests to fit {model.key} to. Run `cfstdb seed`{code}.")

@@ -32,7 +32,12 @@ _log = logging.getLogger(__name__)
 
 
 def fitted_estimator(
-    workspace: Workspace, model: Model, dataset: Dataset, *, trust_kept: bool = False
+    workspace: Workspace,
+    model: Model,
+    dataset: Dataset,
+    *,
+    trust_kept: bool = False,
+    keep: bool = True,
 ) -> Estimator:
     """Return `model` fitted to all of `dataset`, and keep it until either of them changes.
 
@@ -40,6 +45,7 @@ def fitted_estimator(
         workspace: Where it is kept and logged. A read-only one still gives the model.
         model, dataset: What to fit, and to what.
         trust_kept: Whether a kept pickle may be loaded.
+        keep: Whether a new fit takes the place of the one that is kept.
     """
     is_pooled = dataset.task.name == "pool"
     name = re.sub(r"[^\w+-]", "_", model.key if is_pooled else f"{model.key}-{dataset.task.name}")
@@ -57,7 +63,7 @@ def fitted_estimator(
     else:
         with wrap_model_errors(model):
             estimator = fit_on_all(model, dataset)
-    if not kept:
+    if keep and not kept:
         try:
             _save_model(Store(workspace), estimator, folder, fingerprint, tags)
         except (OSError, CfstError) as error:

@@ -21,6 +21,7 @@ class ScopeReason(StrEnum):
     NO_TESTS = "outside the tested range: the model learned from no test of this kind"
     STIRRUPS = "no test supports a column with stirrups"
     STIRRUPS_IGNORED = "no test supports a column with stirrups, and they are ignored"
+    ODD_GIVEN_TEST = "corrected by a test that is not ordinary, or has an unexplained column"
 
     def where(self, applies: ArrayLike) -> np.ndarray:
         """Return a note per column, which is empty where the reason does not apply."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -19,17 +20,28 @@ from cfstdb.cli.options import (
     to_option,
 )
 from cfstdb.cli.output import notify, print_rows
+from cfstdb.cli.table_figure_options import (
+    figure_option,
+    figure_width_option,
+    save_figure,
+    show_table,
+    table_options,
+)
 from cfstdb.common.files import write_file
 from cfstdb.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
-    from cfstdb.advice.advisor import Advice, Advisor
+    from cfstdb.advice.advisor import Advice
+    from cfstdb.advice.series import SeriesPrediction
     from cfstdb.reading import ReadOptions
+    from cfstdb.reading.specimen_files import SpecimenFile
 
-_NEAREST_IN_A_ROW = 3
-_FOOTNOTE_FIELDS = ["basis", "fc_assumed", "fc_cyl_mpa"]
+_NEAREST_IN_A_PLOT = 25
+_SCOPE_NOTES_SHOWN = 10
+_USUAL_TERMINAL_WIDTH = 100
 _EXAMPLE = {
     "label": "example",
     "diameter_mm": "219.1",
@@ -42,6 +54,12 @@ _EXAMPLE = {
 
 @click.command("predict")
 @click.argument("file", type=EXISTING_FILE, required=False)
+@click.option(
+    "--given",
+    type=EXISTING_FILE,
+    metavar="TESTS",
+    help="Correct the model by these tests of the same series. For hybrid, formula and the codes.",
+)
 @model_option(
     "key", help="Only this model, such as formula, ec4, fibre or xgboost. A code needs no database."
 )
@@ -56,11 +74,14 @@ _EXAMPLE = {
 @column_options()
 @reading_options
 @release_option
-@format_option
+@table_options
+@figure_option("--plot", "plot_path", "the specimens among the nearest published tests")
+@figure_width_option("--plot-width", "plot_width_mm")
 @pass_workspace
 def predict_command(
     workspace: Workspace,
     file: Path | None,
+    given: Path | None,
     key: str | None,
     suite_name: str | None,
     task: str | None,
@@ -69,15 +90,21 @@ def predict_command(
     reading: ReadOptions,
     release: str | None,
     output_format: str,
+    table_path: Path | None,
+    plot_path: Path | None,
+    plot_width_mm: float,
 ) -> None:
-    """Predict the resistance of one column, or of each in FILE.
+    """Predict the resistance of one column, or of each in FILE, and compare it with tests.
 
     Gives the hybrid model's mean resistance with its 90% interval, every applicable design code
-    and the nearest real tests. None of these is a design value. With FILE, the column options fill
-    blank cells. Lengths are in mm and strengths in MPa, unless you write a unit.
+    and the nearest real tests. None of these is a design value. If FILE has measured loads, gives
+    test / predicted with its mean and CoV. With FILE, the column options fill blank cells, also of
+    TESTS. Lengths are in mm and strengths in MPa, unless you write a unit.
 
     \b
     cfstdb predict --diameter 219.1 --thickness 6 --length 3000 --fy 355 --fc 40
+    cfstdb predict tests.csv --to table.tex --plot figure.pdf
+    cfstdb predict remaining.csv --given tests.csv
     cfstdb predict columns.csv --model ec4 --format csv
     cfstdb predict columns.csv --suite mine.toml --model my-model
     """
@@ -85,27 +112,46 @@ def predict_command(
         raise click.UsageError("Give a FILE of columns, or describe one with the options.")
     if (suite_name or task) and not key:
         raise click.UsageError("--suite and --task need a --model.")
-    from cfstdb.advice.advisor import DEFAULT_MODEL, Advisor
+    from cfstdb.advice.advisor import Advisor
     from cfstdb.bench.suites import load_suite
+    from cfstdb.reading import typed_column
 
-    columns = _read_input(file, column, reading)
+    # A typed column's values describe that column alone, and no given test.
+    files = _read_specimens([*filter(None, [file, given])], column if file else {}, reading)
+    columns = files[0].columns if file else typed_column(column)
+    tests = files[-1].tests() if given else None
+    if file and files[0].load_faults:
+        notify(f"These loads are not compared:\n{files[0].load_faults}")
     suite = load_suite(suite_name) if suite_name else None
     advisor = Advisor(workspace, release, suite=suite, trust_kept=trust_kept)
-    if not file and not key and output_format == "table":
+    if not (file or given or key or table_path or plot_path) and output_format == "table":
         _print_advice(advisor.advise(columns))
         return
 
-    names = columns[["source", "label", "section"]].dropna(axis=1, how="all")
-    model = key or DEFAULT_MODEL
-    rows = names.assign(model=model).join(advisor.predict(columns, model, task))
-    if not key:
-        rows = rows.join(_codes_and_nearest_tests(advisor, columns))
-    print_rows(_format_for_terminal(rows) if output_format == "table" else rows, output_format)
-    notify(f"Each prediction is {rows['basis'].iloc[0]}.")
+    from cfstdb.advice.corrections import specimen_names
+    from cfstdb.advice.series import predict_series
+    from cfstdb.analysis.specimen_table import specimen_table, text_in_blocks
+
+    series = predict_series(advisor, columns, key, task, tests)
+    rows = series.rows.assign(specimen=specimen_names(columns))
+    data = series.beside_names(columns, files[0] if file else None)
+    table = specimen_table(data, rows, series.model, series.caveats)
+    if output_format == "table":
+        width = shutil.get_terminal_size((_USUAL_TERMINAL_WIDTH, 0)).columns
+        click.echo(f"{click.wrap_text(table.caption, width)}\n\n{text_in_blocks(table, width)}")
+    else:
+        show_table(table, output_format)
+        notify(" ".join([f"Each prediction is {rows['basis'].iloc[0]}.", *series.caveats]))
     if not file and rows["fc_assumed"].any():  # The account of a file says so itself.
         notify("Without --fc-type, the concrete strength was taken as that of a 150 mm cylinder.")
-    if outside := (~rows["in_scope"]).sum():
-        notify(f"{outside} of {len(rows)} are out of scope: scope_note says why.")
+    _report_scope(rows, series.model)
+    if output_format == "table" and not key:
+        notify("--format csv gives every load, each reason for a * and the nearest tests.")
+    if table_path:
+        table.write(table_path)
+        notify(f"Wrote {table_path}")
+    if plot_path:
+        save_figure(lambda: _draw_series(series, columns, tests, plot_width_mm), plot_path)
 
 
 @click.command("formula")
@@ -163,37 +209,43 @@ def _read_input(file: Path | None, column: dict[str, str], reading: ReadOptions)
     return columns
 
 
-def _codes_and_nearest_tests(advisor: Advisor, columns: pd.DataFrame) -> pd.DataFrame:
-    """Return every applicable code and the nearest tests, in one row per column."""
+def _read_specimens(
+    paths: list[Path], column: dict[str, str], reading: ReadOptions
+) -> list[SpecimenFile]:
+    from cfstdb.reading.specimen_files import read_specimen_files
+
+    files = read_specimen_files(paths, reading.with_defaults(column))
+    for account in dict.fromkeys("\n".join(file.notices) for file in files):
+        notify(account)
+    return files
+
+
+def _report_scope(rows: pd.DataFrame, model: str) -> None:
+    """Say why the model's first few rows are out of scope."""
+    outside = rows[~rows["in_scope"]]
+    if len(outside):
+        notify(f"{len(outside)} of {len(rows)} are out of scope for {model}:")
+    for note, same in list(outside.groupby("scope_note", sort=False))[:_SCOPE_NOTES_SHOWN]:
+        others = f" and {len(same) - 1} more" * (len(same) > 1)
+        notify(f"  {same['specimen'].iloc[0]}{others}: {note}")
+
+
+def _draw_series(
+    series: SeriesPrediction, columns: pd.DataFrame, given: pd.DataFrame | None, width_mm: float
+) -> Figure:
     import pandas as pd
 
-    tests = advisor.nearest_tests(columns, _NEAREST_IN_A_ROW)
-    described = [
-        f"{test['source']}, specimen {test['specimen_id']}: {test['load_kn']:g} kN"
-        for test in tests.to_dict("records")
-    ]
-    nearest = pd.Series(described, tests.index, name="nearest_tests", dtype="str").groupby(level=0)
-    codes = [
-        rows.rename(columns={"predicted_kn": "kn"}).add_prefix(f"{key}_")
-        for key, rows in advisor.codes(columns).items()
-    ]
-    return pd.concat([*codes, nearest.agg("; ".join)], axis=1)
+    from cfstdb.analysis.specimen_plot import plot_specimens
 
-
-def _format_for_terminal(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows rounded, with the long texts last.
-
-    A code's load is starred where it is out of scope.
-    """
-    for flag in rows.filter(like="_in_scope"):
-        key = str(flag).removesuffix("_in_scope")
-        loads = rows[f"{key}_kn"].map("{:.0f}".format, na_action="ignore").astype("str")
-        rows = rows.assign(**{f"{key}_kn": loads.where(rows[flag], loads + "*")})
-        rows = rows.drop(columns=[flag, f"{key}_scope_note"])
-    if "nearest_tests" in rows:
-        notify("* marks a code used outside its scope. --format csv gives the reasons.")
-    in_order = [*rows.columns.drop([*_FOOTNOTE_FIELDS, "scope_note"]), "scope_note"]
-    return rows[in_order].round(1)
+    specimens = pd.concat([columns, given], ignore_index=True)
+    tests = specimens.dropna(subset="load_kn")
+    loads = series.rows.filter(["predicted_kn", "lower_kn", "upper_kn"])
+    untested = columns.join(loads)[columns["load_kn"].isna()]
+    nearest = series.advisor.nearest_tests(specimens, _NEAREST_IN_A_PLOT)
+    # A code needs no fit, so the series itself may not have been left out.
+    is_own = nearest["programme"].isin(series.advisor.find_held(tests)["programme"])
+    published = nearest[~is_own].drop_duplicates("specimen_id")
+    return plot_specimens(tests, untested, published, width_mm)
 
 
 def _print_advice(advice: Advice) -> None:

@@ -34,7 +34,9 @@ TEST_TASKS = ("ccfst-concentric", "ccfst-eccentric", "rcfst-concentric", "rcfst-
 
 _PILOT_CORRECTED = "cfstdb.models.pilot:pilot_corrected"
 _PILOT_CODES = tuple(
-    replace(code, key=f"{code.key}+pilot", factory=_PILOT_CORRECTED, kind="learned", pool=TEST_TASKS)
+    replace(
+        code, key=f"{code.key}+pilot", factory=_PILOT_CORRECTED, kind="learned", pool=TEST_TASKS
+    )
     for code in _CODES
 )
 _PILOT_SCALED_CODES = tuple(

@@ -1,0 +1,62 @@
+"""Correcting predictions by tests of the same series, and never by a column's own load."""
+
+import numpy as np
+import pandas as pd
+
+from cfstdb.advice.same_tests import find_own_tests
+from cfstdb.advice.scope import ScopeReason, unmodelled_notes, with_notes
+from cfstdb.errors import CfstError
+from cfstdb.models.pilot import PilotCorrected
+
+_LARGEST_CREDIBLE_RATIO = 4
+"""A test that is off by more than this factor has a wrong number or unit, or is no CFST column."""
+_LOADS = ["predicted_kn", "lower_kn", "upper_kn"]
+
+
+def correct_predictions(
+    rows: pd.DataFrame, estimator: PilotCorrected, columns: pd.DataFrame, given: pd.DataFrame
+) -> pd.DataFrame:
+    """Return `rows` with corrected loads and intervals, `uncorrected_kn` and the `correction`.
+
+    Args:
+        rows: The predictions of the estimator's regressor for `columns`.
+        given: Tests with their `load_kn`. One that is also a column is corrected by the others.
+    """
+    _refuse_unusable_tests(given, given["load_kn"] / estimator.predict(given))
+    loads = pd.DataFrame(np.nan, rows.index, _LOADS)
+    own_tests = pd.Series(find_own_tests(columns, given), rows.index)
+    predicted = columns[rows["predicted_kn"].notna()]
+    for _, part in predicted.groupby(pd.factorize(own_tests[predicted.index])[0]):
+        others = given.drop(given.index[list(own_tests[part.index[0]])])
+        corrected = estimator.given(others, others["load_kn"])
+        loads.loc[part.index] = np.transpose(
+            [corrected.predict(part), *corrected.predict_interval(part)]
+        )
+    has_odd_test = any(any(notes) for notes in unmodelled_notes(given))
+    rows = rows.assign(
+        **{name: loads[name] for name in _LOADS},
+        uncorrected_kn=rows["predicted_kn"],
+        correction=loads["predicted_kn"] / rows["predicted_kn"],
+    )
+    return with_notes(rows, [ScopeReason.ODD_GIVEN_TEST.where([has_odd_test] * len(rows))])
+
+
+def specimen_names(columns: pd.DataFrame) -> "pd.Series[str]":
+    """Return each column's label, or else its place in its file."""
+    places = pd.Series([f"row {place + 1}" for place in columns.index], columns.index)
+    return columns["label"].astype("str").fillna(places)
+
+
+def _refuse_unusable_tests(given: pd.DataFrame, ratios: "pd.Series[float]") -> None:
+    if ratios.isna().all():
+        raise CfstError(
+            "The model has no formula for any of the given tests, so they cannot correct it. "
+            "Choose another --model."
+        )
+    is_wild = (ratios > _LARGEST_CREDIBLE_RATIO) | (ratios < 1 / _LARGEST_CREDIBLE_RATIO)
+    if is_wild.any():
+        raise CfstError(
+            f"The given test {specimen_names(given)[is_wild].iloc[0]} carried "
+            f"{ratios[is_wild].iloc[0]:.2g} times its predicted load. Check its numbers and their "
+            "units, or leave its load blank."
+        )

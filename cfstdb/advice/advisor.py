@@ -39,16 +39,8 @@ BASIS = {
 _CORRECTED_BASIS = "a mean resistance corrected by the given tests, not a design value"
 _MOST_LEFT_OUT_SHARE = 0.5
 """A model that lost more of its tests than this would be another model."""
-_TEST_DETAILS = [
-    "specimen_id",
-    "programme",
-    "source",
-    "label",
-    "doi",
-    *INPUTS,
-    "fc_cyl_mpa",
-    "load_kn",
-]
+_TEST_NAMES = ["specimen_id", "programme", "source", "label", "doi"]
+_TEST_DETAILS = [*_TEST_NAMES, *INPUTS, "fc_cyl_mpa", "load_kn"]
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,8 @@ def predict_command(
 
     Gives the hybrid model's mean resistance with its 90% interval, every applicable design code
     and the nearest real tests. None of these is a design value. If FILE has measured loads, gives
-    test / predicted with its mean and CoV. With FILE, the column options fill blank cells, also of
-    TESTS. Lengths are in mm and strengths in MPa, unless you write a unit.
+    test / predicted with its mean and CoV. With FILE, the column options fill blank cells. Lengths
+    are in mm and strengths in MPa, unless you write a unit.
 
     \b
     cfstdb predict --diameter 219.1 --thickness 6 --length 3000 --fy 355 --fc 40
@@ -116,8 +116,7 @@ def predict_command(
     from cfstdb.bench.suites import load_suite
     from cfstdb.reading import typed_column
 
-    # A typed column's values describe that column alone, and no given test.
-    files = _read_specimens([*filter(None, [file, given])], column if file else {}, reading)
+    files = _read_specimens(file, given, column, reading)
     columns = files[0].columns if file else typed_column(column)
     tests = files[-1].tests() if given else None
     if file and files[0].load_faults:
@@ -210,11 +209,20 @@ def _read_input(file: Path | None, column: dict[str, str], reading: ReadOptions)
 
 
 def _read_specimens(
-    paths: list[Path], column: dict[str, str], reading: ReadOptions
+    file: Path | None, given: Path | None, column: dict[str, str], reading: ReadOptions
 ) -> list[SpecimenFile]:
+    """Read those of the two files that were named, and give an account of each."""
+    from cfstdb.columns.fields import FIELDS
     from cfstdb.reading.specimen_files import read_specimen_files
 
-    files = read_specimen_files(paths, reading.with_defaults(column))
+    if not file:  # Of a typed column, the tests share only how the laboratory tests its concrete.
+        column = {name: text for name, text in column.items() if name == "fc_type"}
+    elif given and (numbers := [name for name in column if FIELDS[name].kind is float]):
+        raise click.UsageError(
+            f"{numbers[0]} might be meant for FILE alone or for TESTS too. Give it a column in "
+            f"FILE, or fill both files with --set '{numbers[0]}={column[numbers[0]]}'."
+        )
+    files = read_specimen_files(filter(None, [file, given]), reading.with_defaults(column))
     for account in dict.fromkeys("\n".join(file.notices) for file in files):
         notify(account)
     return files

@@ -153,6 +153,7 @@ def test_options_may_name_a_header_of_one_file_and_typed_values_describe_no_test
     assert "no measured load" in fitted.fails("predict", rest, *given)
     assert "no column 'Reslt'" in fitted.fails("predict", rest, *given, "--column", "Reslt=load_kn")
     given += ("--column", "Result=load_kn")
+    assert "--set" in fitted.fails("predict", rest, *given, "--e-top", 30)
     typed = ("--diameter=165", "--thickness=4", "--length=600", "--fy=350", "--fc=35", "--e-top=30")
     (from_file,), (as_typed,) = (fitted.rows("predict", *one, *given) for one in ([rest], typed))
     assert from_file["model"] == "ec4+pilot"

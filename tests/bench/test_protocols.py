@@ -9,14 +9,14 @@ from support import Cli
 
 from cfstdb.bench.partitions import TaskData
 from cfstdb.bench.planning import plan_fits, plan_suite
-from cfstdb.bench.protocols import PROTOCOLS, make_splits
+from cfstdb.bench.protocols import PROTOCOLS, WITH_PILOTS, make_splits
 from cfstdb.bench.suites import Suite
 from cfstdb.bench.tasks import Dataset, built_in_tasks, outer_size_mm
 from cfstdb.db.database import Database
 from cfstdb.models.registry import MODELS, TEST_TASKS
 
 TASKS = built_in_tasks()
-SPLITTING = [name for name in PROTOCOLS if name != "external"]
+SPLITTING = [name for name in PROTOCOLS if name not in ("external", *WITH_PILOTS)]
 FILLED = ("ccfst-concentric", "ccfst-eccentric", "rcfst-concentric", "cfdst")
 
 
@@ -40,7 +40,8 @@ def test_hashes_and_folds_ignore_ids_and_import_order(columns, tmp_path):
         for file in order:
             cli("import", file)
         task_data = task_data_of(cli)
-        partitions = [task_data.partition(TASKS[task], how) for task in FILLED for how in SPLITTING]
+        protocols = [*SPLITTING, "pilot"]
+        partitions = [task_data.partition(TASKS[task], how) for task in FILLED for how in protocols]
         assert all(partition.splits for partition in partitions)
         hashes.append([(partition.dataset.hash, partition.folds_hash) for partition in partitions])
     assert hashes[0] == hashes[1]

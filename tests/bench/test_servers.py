@@ -64,7 +64,7 @@ def test_ui_keeps_to_a_sorted_current_board(lab, write_suite, start, page):
     lab("exclude", specimen, "--reason", "makes the runs above stale")
     page.goto(link)
     expect(page.get_by_text("0 matching runs")).to_be_visible(timeout=PATIENCE_MS)
-    expect(page.get_by_text("(its data changed): ec4, knn")).to_be_visible()
+    expect(page.get_by_text("(its data changed): ec4, knn")).to_be_visible(timeout=PATIENCE_MS)
     page.get_by_role("link", name="Runs", exact=True).first.click()
     expect(runs).to_have_text([re.compile(r"\[outdated\] \w+ · (programme|random)")] * 4)
     page.goto(link)

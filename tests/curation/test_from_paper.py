@@ -43,7 +43,7 @@ def held(curator, tmp_path):
 
 
 def specimens(cli):
-    return {row["specimen_id"]: row for row in cli.query("SELECT * FROM v_specimens")}
+    return {row["specimen_id"]: row for row in cli.query("SELECT * FROM v_specimens ORDER BY 1")}
 
 
 def with_status(rows, status, *columns):

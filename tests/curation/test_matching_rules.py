@@ -40,7 +40,7 @@ def links(*files):
     blank = [*FIELDS, "exported_key", "exported_programme", "run_hash"]
     listings = pd.DataFrame([dict.fromkeys(blank) | row for row in rows], dtype=object)
     listings = listings.astype(dict.fromkeys(MEASURES, float) | {"layer": int, "import_id": int})
-    listings = listings.assign(sheet="", collection="local", from_paper=False)
+    listings = listings.assign(sheet="", collection="local", from_paper=False, is_published=False)
     listings["listing_key"] = listings.index.map(str)
     found = link_listings(listings, listings, []).links
     return set(zip(found["rule"], found["doubtful"], strict=True))

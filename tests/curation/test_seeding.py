@@ -36,6 +36,7 @@ def test_every_published_row_is_held_and_reconciles(published):
         "megahed-2024": 246,
         "roy-2023": 211 + 211,
         "cfst-predictor-2026": 8566,
+        "originals": 816 + 6,  # the papers contradict themselves on six tests
     }
     assert sum(row["distinct"] for row in tests) >= 7000
     assert all(row["listed"] == row["distinct"] + row["repeats"] + row["unusable"] for row in tests)

@@ -44,8 +44,10 @@ def test_everything_comes_through_and_what_moved_is_said(old, tmp_path):
     old("undo", replacement)
     first = "SELECT specimen_id, length_mm, load_kn FROM v_tests WHERE specimen_id < 3"
     assert old.query(first) == [{"specimen_id": 2, "length_mm": 1510, "load_kn": 1950.5}]
-    sql = "SELECT * FROM v_tests WHERE label = 'A3'"
-    assert "0 stored" in old("simulate", "--sql", sql, "--jobs", 1).stderr
+    # The solver has changed since, so its old run is kept beside a new one.
+    runs = old.value("SELECT COUNT(*) FROM v_fem_runs")
+    old("simulate", "--sql", "SELECT * FROM v_tests WHERE label = 'A3'", "--jobs", 1)
+    assert old.value("SELECT COUNT(*) FROM v_fem_runs") == runs + 1
 
 
 def test_an_undone_erratum_stays_undone(old, data_dir):

@@ -13,6 +13,9 @@ def old(released):
     return released("0002")
 
 
+NEW_COLUMNS = ("load_definition", "length_between", "unchecked", "possible_repeat")
+
+
 @pytest.fixture
 def printed(unpack):
     return unpack("0002")
@@ -26,7 +29,14 @@ def newcomer(curator, tmp_path):
 
 def assert_same_views(cli, printed, *options, ids=True):
     def comparable(rows):
-        kept = [{k: v for k, v in row.items() if ids or not k.endswith("_id")} for row in rows]
+        kept = [
+            {
+                k: v
+                for k, v in row.items()
+                if k not in NEW_COLUMNS and (ids or not k.endswith("_id"))
+            }
+            for row in rows
+        ]
         return sorted(
             kept, key=lambda row: [str(v) for v in row.values() if not isinstance(v, float)]
         )
@@ -47,7 +57,9 @@ def test_the_database_comes_through_and_nothing_moves(old, tmp_path):
         tests = old.rows("query", "SELECT COUNT(*) AS n FROM v_tests", *release)
         assert old.rows("query", predicted, *release) == tests
     names = old.printed["log"][0]
-    assert [{name: row[name] for name in names} for row in old.rows("log")] == old.printed["log"]
+    assert [{name: row[name] for name in names} for row in old.rows("log")] == [
+        row | {"action": row["action"].replace("check", "verify")} for row in old.printed["log"]
+    ]
     assert old.rows("release", "list") == old.printed["releases"]
     assert old.rows("review") == old.printed["review"]
 

@@ -166,7 +166,7 @@ def _compare(paper: pd.DataFrame, held: pd.DataFrame) -> pd.DataFrame:
     closeness = 1 - gaps[[*_INPUTS, "fc", "load"]].fillna(0).mean(axis="columns")
     named = 3 * pairs["same_load"] + 2 * pairs["same_label"] + (gaps["marked label"] == 0)
     fit = named + _INPUTS_TO_IDENTIFY - pairs["differences"] + pairs["same_fc"] + closeness
-    return pairs.assign(fit=fit).reset_index(names="specimen_id")
+    return pd.DataFrame(pairs.assign(fit=fit)).reset_index(names="specimen_id")
 
 
 def _compared_values(rows: pd.DataFrame) -> pd.DataFrame:

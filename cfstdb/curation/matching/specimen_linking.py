@@ -69,15 +69,7 @@ def link_listings(
         *_link_tests(clusters, pd.concat(pairs, ignore_index=True)),
     ]
     primary = pd.Series(clusters.roots(), dtype=int)[versions.index.unique()]
-    primaries = tests[~tests.index.duplicated(keep="last") & tests.index.isin(primary)]
-    if primaries["series"].nunique() > 1:
-        links += [
-            (first, second, True, same_test_rules.REPEATED_SERIES, explanation)
-            for first, second, explanation in find_repeated_series(primaries).itertuples(
-                index=False
-            )
-            if clusters.can_join(first, second, "series")
-        ]
+    links += _doubt_repeated_series(clusters, tests, primary)
     frame = pd.DataFrame(links, columns=list(_LINK_TYPES)).astype(_LINK_TYPES)
     return Matching(primary, _drop_redundant_doubtful_matches(frame, primary))
 
@@ -200,6 +192,29 @@ def _link_tests(clusters: DisjointSets, pairs: pd.DataFrame) -> Iterator[_Link]:
         explain_matches(links),
         strict=True,
     )
+
+
+def _doubt_repeated_series(
+    clusters: DisjointSets, tests: pd.DataFrame, primary: "pd.Series[int]"
+) -> Iterator[_Link]:
+    """Doubt the tests of a repeated series, unless one series lists both as two.
+
+    A curator's later sheet that lists both may only copy the repeat, so it lifts no doubt.
+    """
+    listings = tests[~tests.index.duplicated(keep="last")]
+    primaries = listings[listings.index.isin(primary)]
+    if primaries["series"].nunique() < 2:
+        return
+    layer = listings["layer"].mask(listings["is_published"], 0)
+    is_exported = listings["exported_programme"].notna()
+    for first, second, explanation in find_repeated_series(primaries).itertuples(index=False):
+        # The rows of an export were matched where they came from.
+        if is_exported[first] and is_exported[second] and layer[first] == layer[second]:
+            continue
+        series = listings["series"][layer <= layer[second]]
+        ours, theirs = (set(series[primary[series.index] == each]) for each in (first, second))
+        if ours.isdisjoint(theirs) and clusters.can_join(first, second):
+            yield first, second, True, same_test_rules.REPEATED_SERIES, explanation
 
 
 def _drop_redundant_doubtful_matches(

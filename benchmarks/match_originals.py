@@ -19,6 +19,7 @@ from cfstdb.curation.manifests import SEEDS_DIR, load_manifests
 from cfstdb.curation.matching.paper_matching import match_paper
 from cfstdb.curation.paper_comparison import HeldTests
 from cfstdb.curation.rebuild import rebuild
+from cfstdb.curation.same_loads import load_margin_kn
 from cfstdb.curation.seeding import read_published
 from cfstdb.curation.store import store_batch
 from cfstdb.db import frames
@@ -50,6 +51,14 @@ def wanted_groups(
         specimen_ids = matches["specimen_id"][matches["row"].isin(rows.index)]
         copies = held.listings[held.listings["specimen_id"].isin(specimen_ids)]
         yield {*rows["listing_key"], *copies["listing_key"]}
+
+
+def has_wrong_load(listings: pd.DataFrame) -> bool:
+    """Return True if a compilation lacks the paper's load, and so might be missed if held alone."""
+    is_own = listings["collection"] == COLLECTION
+    load_kn = listings["load_kn"][is_own].to_numpy()[:1]
+    is_same = (listings["load_kn"] - load_kn[0]).abs() <= load_margin_kn(load_kn)[0]
+    return not is_same.groupby(listings["collection"]).any().all()
 
 
 def erratum(listings: pd.DataFrame) -> str:
@@ -90,7 +99,7 @@ def main() -> None:
     for group in groups:
         rows = listings[listings.index.isin(group)]
         joined = listings[listings["specimen_id"].isin(rows["specimen_id"])]
-        if rows["specimen_id"].nunique() > 1:
+        if rows["specimen_id"].nunique() > 1 or has_wrong_load(rows):
             errata.append(erratum(rows))
         elif strangers := sorted(set(joined.index) - group):
             print(f"{rows['source'].iloc[-1]} {rows['label'].iloc[-1]} also joins {strangers}")

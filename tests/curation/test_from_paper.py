@@ -219,3 +219,11 @@ def test_a_rounded_ratio_and_a_bare_title_replace_nothing_better(cli, adopt, tmp
 def test_set_takes_a_symbol_and_a_multiple(cli, adopt):
     adopt(cli, "--yes", "--set", "L=3D", rows=PAPER[:1])
     assert specimens(cli)[1]["length_mm"] == pytest.approx(3 * 114.3)
+
+
+def test_a_twin_is_not_taken_for_a_wrong_copy_of_a_new_replicate(cli, adopt, tmp_path):
+    thesis = HELD[3].replace("Review 2010", "Ash 2001").replace(",420,", ",1420,")
+    cli("import", sheet(tmp_path / "a.csv", HELD[0], HELD[3], thesis, header=COMPILED))
+    rows = adopt(cli, "--dry-run", rows=PAPER[:1] + PAPER[2:4])
+    assert with_status(rows, "twin", "specimen_id") == [(3,)]
+    assert with_status(rows, "new", "label") == [("S4",)]

@@ -15,6 +15,7 @@ from cfstdb.curation.matching.pair_comparison import FC_TOLERANCE, INPUT_TOLERAN
 from cfstdb.curation.matching.source_names import same_first_author, year_in
 from cfstdb.curation.same_loads import ROUNDING_KN, load_margin_kn
 from cfstdb.reading.citations import normalise_doi
+from cfstdb.reading.vocabulary import plain
 
 SHARED_LOADS = 3
 """A held source with this many of the paper's loads, on rows that fit, is the paper."""
@@ -33,8 +34,8 @@ def match_paper(paper: pd.DataFrame, held: pd.DataFrame, sources: pd.DataFrame) 
 
     Args:
         paper: Its rows, all of one `source`. Any value but the load may be blank.
-        held: Every listing of the held tests, and the tests' values in use, each with its
-            `specimen_id` and `source_id`.
+        held: Every listing of the held tests, and the tests' values in use with a blank
+            `listing_key`. Each has its `specimen_id` and `source_id`.
         sources: The `source` and `doi` of each held source, by id.
     """
     pairs = _compare(paper, held)
@@ -44,9 +45,10 @@ def match_paper(paper: pd.DataFrame, held: pd.DataFrame, sources: pd.DataFrame) 
     related |= sources_named_alike(paper, sources)
     by_source = by_source[by_source["source_id"].isin(related)]
     # Where a source keeps the paper's labels, another label is another test, unless it is a number.
-    keeping_labels = by_source["source_id"][by_source["same_label"] & by_source["same_load"]]
-    has_label = ~held["label"].fillna("0").astype(str).str.isdigit()
-    labelled = held["specimen_id"][held["source_id"].isin(keeping_labels) & has_label]
+    labels = held["label"].fillna("").astype(str).map(plain)
+    is_papers = labels.isin(set(paper["label"].dropna().map(plain))) & held["listing_key"].notna()
+    keeps_labels = held["source_id"].isin(related.intersection(held["source_id"][is_papers]))
+    labelled = held["specimen_id"][keeps_labels & (labels != "") & ~labels.str.isdigit()]
     pairs = pairs.assign(
         is_related=pairs["specimen_id"].isin(by_source["specimen_id"]),
         told_apart=pairs["other_label"] & pairs["specimen_id"].isin(labelled),
@@ -77,7 +79,9 @@ def _may_be_wrong_copy(p: pd.DataFrame) -> "pd.Series[bool]":
     """Return True for pairs that are one test, given that the held source is the paper."""
     by_load = p.same_load & (p.differences <= 2 - p.told_apart)
     by_label = p.same_label & (p.differences + ~p.same_load + ~p.plausible_fc <= 2 + p.same_load)
-    by_inputs = _has_same_inputs(p) & p.plausible_fc & ~p.told_apart
+    # A test with the very load of one row is not a wrong copy of another.
+    has_own_row = p.specimen_id.isin(p.specimen_id[p.exact_load & (p.differences == 0)])
+    by_inputs = _has_same_inputs(p) & p.plausible_fc & ~p.told_apart & ~has_own_row
     return p.is_related & (by_load | by_label | by_inputs)
 
 

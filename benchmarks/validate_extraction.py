@@ -5,9 +5,8 @@ python benchmarks/validate_extraction.py FOLDER [PAPER...]
 FOLDER has a folder for each paper, with its `paper.md` and perhaps its `paper.pdf`. Naming papers
 lists the tests that are missed in them.
 
-`extraction_tests.csv` has each paper's tests, and owes nothing to `extract`. Most are as the
-published compilations give them. Those that they lack or have wrong are model-labelled: read from
-pictures of the printed tables, or from the text where no table gives a size.
+The true tests are those of the bundled collection `originals`, whose numbers were checked against
+pictures of the printed tables.
 
 A test is found if a row that is not set apart has its size, wall and load, in unmarked cells under
 any headers. A row is wrong if no test has the size, wall and load that `import` would read in it
@@ -21,15 +20,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from cfstdb.curation.manifests import load_manifests
+from cfstdb.curation.seeding import read_published
 from cfstdb.errors import CfstError
 from cfstdb.reading.extraction.drafts import extract
 from cfstdb.reading.headers import parse_headers
 from cfstdb.reading.sheets import DOUBT_MARK
 from cfstdb.reading.tables import SET_APART
+from cfstdb.workspace import Workspace
 
 MEASURES = ["size_mm", "thickness_mm", "load_kn"]
 ROUNDING = 0.005
-"""Compilations round what papers print."""
+"""For a number that the paper prints twice, or that follows from a ratio."""
 HELD_OUT = (
     "chen-2017", "han-1997", "hu-2011", "ke-2014", "lu-2015", "sakino-2004", "wang-2017b",
     "yu-2007", "zhao-2002",
@@ -97,7 +99,8 @@ def score(path: Path, tests: pd.DataFrame, *, is_listed: bool) -> dict[str, obje
         rows = [{str(k): v for k, v in row.items()} for row in kept.to_dict("records")]
     except CfstError:
         rows = []
-    missed, wrong = missed_tests(tests, rows), wrong_rows(tests, rows)
+    wrong, tests = wrong_rows(tests, rows), tests[~tests.index.duplicated()]
+    missed = missed_tests(tests, rows)
     if is_listed:
         print(path, "missed:", missed, "wrong:", [row.get("label") for row in wrong])
     return {
@@ -111,13 +114,22 @@ def score(path: Path, tests: pd.DataFrame, *, is_listed: bool) -> dict[str, obje
     }
 
 
+def transcribed_tests() -> dict[str, pd.DataFrame]:
+    """Return the `MEASURES` of each paper's rows by label. A label may come twice."""
+    tests, manifest = {}, load_manifests()["originals"]
+    for file in manifest.files:
+        rows = read_published(Workspace.locate(), manifest, file).listings.set_index("label")
+        rows["size_mm"] = rows["diameter_mm"].fillna(rows["width_mm"])
+        tests[Path(file.name).stem] = rows[MEASURES]
+    return tests
+
+
 def main(folder: Path, papers: list[str]) -> None:
-    truth = pd.read_csv(Path(__file__).with_name("extraction_tests.csv"))
     scores = pd.DataFrame(
-        score(path, tests[MEASURES], is_listed=bool(papers))
-        for paper, tests in truth.groupby("paper")
+        score(path, tests, is_listed=bool(papers))
+        for paper, tests in transcribed_tests().items()
         if not papers or paper in papers
-        for path in sorted((folder / str(paper)).glob("paper.*"))
+        for path in sorted((folder / paper).glob("paper.*"))
     )
     print(scores.round(2).to_string(index=False))
     totals = {"paper": "count", "tests": "sum", "found": "mean", "wrong": "sum"}

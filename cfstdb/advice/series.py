@@ -21,7 +21,7 @@ class SeriesPrediction:
     caveats: list[str]
     """What a reader must know about the tests that the models were fitted to or given."""
     advisor: Advisor
-    """The one that made the predictions, which does not know the series itself."""
+    """The one that made the predictions."""
 
     def beside_names(self, columns: pd.DataFrame, file: SpecimenFile | None) -> pd.DataFrame:
         """Return the rows after the specimens' names and their file's own columns.
@@ -45,7 +45,7 @@ def predict_series(
     task: str | None = None,
     given: pd.DataFrame | None = None,
 ) -> SeriesPrediction:
-    """Predict some columns, with models that have seen neither their loads nor the `given` tests.
+    """Predict some columns. Their own loads change no prediction, and are only compared.
 
     Args:
         columns: Those with a `load_kn` also get a `ratio`.
@@ -59,7 +59,7 @@ def predict_series(
     tests = pd.concat([columns, given]).dropna(subset="load_kn")
     caveats: list[str] = []
     if len(tests) and (given is not None or advisor.learns(model)):
-        advisor, caveats = _leave_out_series(advisor, tests)
+        advisor, caveats = _heed_held_tests(advisor, tests, leave_out=given is not None)
     rows = advisor.predict(columns, model, task, given)
     if given is not None:
         is_unused = advisor.predict(given, model, task)["predicted_kn"].isna()
@@ -83,23 +83,22 @@ def predict_series(
     return SeriesPrediction(model + PILOT_SUFFIX * (given is not None), rows, caveats, advisor)
 
 
-def _leave_out_series(advisor: Advisor, tests: pd.DataFrame) -> tuple[Advisor, list[str]]:
-    """Return an advisor without the programmes that hold any of these tests, and what to say.
+def _heed_held_tests(
+    advisor: Advisor, tests: pd.DataFrame, *, leave_out: bool
+) -> tuple[Advisor, list[str]]:
+    """Return the advisor to use if the database holds some of these tests, and what to say.
 
-    A model that was fitted to a series has taken in part of its bias, so it would look better than
-    it is, and leave too little for the given tests to correct.
+    A model that was fitted to a series has taken in part of its bias, and would leave too little
+    for given tests to correct. So with `leave_out` the advisor lacks their programmes.
     """
     held = advisor.find_held(tests)
     if held.empty:
         return advisor, []
     first, *others = held["source"].value_counts().index
     where = f"The database appears to hold tests of this series ({first}{', …' * bool(others)})"
-    if unseen := advisor.without(held["programme"]):
+    if leave_out and (unseen := advisor.without(held["programme"])):
         return unseen, [f"{where}, so their programme is left out of every fit."]
-    return advisor, [
-        f"{where}. They are too many to leave out, so learned models have been fitted to them and "
-        "look better than they are."
-    ]
+    return advisor, [f"{where}, so the ratios flatter a learned model, which was fitted to them."]
 
 
 def _describe_nearest_tests(advisor: Advisor, columns: pd.DataFrame) -> "pd.Series[str]":

@@ -249,10 +249,10 @@ def _draw_series(
     tests = specimens.dropna(subset="load_kn")
     loads = series.rows.filter(["predicted_kn", "lower_kn", "upper_kn"])
     untested = columns.join(loads)[columns["load_kn"].isna()]
-    nearest = series.advisor.nearest_tests(specimens, _NEAREST_IN_A_PLOT)
-    # A code needs no fit, so the series itself may not have been left out.
-    is_own = nearest["programme"].isin(series.advisor.find_held(tests)["programme"])
-    published = nearest[~is_own].drop_duplicates("specimen_id")
+    own_programmes = series.advisor.find_held(tests)["programme"]
+    others = series.advisor.without(own_programmes) or series.advisor
+    nearest = others.nearest_tests(specimens, _NEAREST_IN_A_PLOT)
+    published = nearest[~nearest["programme"].isin(own_programmes)].drop_duplicates("specimen_id")
     return plot_specimens(tests, untested, published, width_mm)
 
 

@@ -143,7 +143,7 @@ def test_a_series_that_the_database_holds_is_left_out_of_the_fit(copied, tmp_pat
 def test_most_of_the_database_cannot_be_left_out_and_that_is_said(project):
     fields = ", ".join(series().columns.drop("label"))
     tests = project.query(f"SELECT {fields}, e_top_mm FROM v_tests WHERE section = 'circular'")
-    assert "look better than they are" in project.predict(tests).attrs["notices"][-1]
+    assert "flatter a learned model" in project.predict(tests, given=tests).attrs["notices"][-1]
 
 
 def test_options_may_name_a_header_of_one_file_and_typed_values_describe_no_test(fitted, tmp_path):

@@ -31,6 +31,13 @@ SELECT specimen_id FROM v_tests WHERE programme =
 WITH_FINDING = """
 SELECT DISTINCT specimen_id FROM v_findings JOIN v_tests USING (specimen_id) WHERE accepted = 0
 """
+# `verify` stops at an open conflict.
+_DISPUTED = "SELECT specimen_id FROM v_conflicts WHERE is_open = 1"
+UNDISPUTED_TESTS = f"SELECT specimen_id FROM v_tests WHERE specimen_id NOT IN ({_DISPUTED})"
+UNDISPUTED_PAPERS = f"""
+SELECT source FROM v_sources WHERE source IN (SELECT source FROM v_tests)
+  AND source_id NOT IN (SELECT source_id FROM v_listings WHERE specimen_id IN ({_DISPUTED}))
+"""
 
 Round = dict[str, tuple[object, ...]]
 """The arguments of each command, by its name in the table."""
@@ -63,10 +70,10 @@ def plan_rounds(workspace: Path) -> Iterator[Round]:
     """Yield the commands of each round, on tests that are drawn at random."""
     rng = random.Random(0)
     flagged = rng.sample(query_column(workspace, WITH_FINDING), ROUNDS)
-    tests = query_column(workspace, "SELECT specimen_id FROM v_tests")
+    tests = query_column(workspace, UNDISPUTED_TESTS)
     others = iter(rng.sample([test for test in tests if test not in flagged], 3 * ROUNDS))
     crowded = query_column(workspace, IN_LARGEST_PROGRAMME)
-    papers = query_column(workspace, "SELECT DISTINCT source FROM v_tests")
+    papers = query_column(workspace, UNDISPUTED_PAPERS)
     reason = ("--reason", "timing")
     for accepted in flagged:
         yield {

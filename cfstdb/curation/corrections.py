@@ -14,7 +14,6 @@ from cfstdb.curation.log import Value, require_field_value
 from cfstdb.curation.selection import is_listing, listings_of, specimens_of
 from cfstdb.db import frames, tables
 from cfstdb.errors import CfstError
-from cfstdb.reading.typed import typed_value
 
 _STIRRUP_FACTORS = ("stirrup_volume_ratio", "stirrup_fy_mpa", "fy_mpa")
 _FAULTS_SHOWN = 5
@@ -22,6 +21,8 @@ _FAULTS_SHOWN = 5
 
 def parse_values(changes: Mapping[str, str]) -> dict[str, Value]:
     """Return the values of typed `FIELD=VALUE` pairs. An empty value blanks its field."""
+    from cfstdb.reading.typed import typed_value  # Slow to import, and only `correct` needs it.
+
     values = {name: typed_value(name, typed) if typed else None for name, typed in changes.items()}
     for name, value in values.items():
         require_correctable(name, value)

@@ -7,9 +7,13 @@ Each stage is a function from one value to the next, and `stages.py` calls them 
 The words that they know are in `vocabulary.toml`. What cannot be told is an `Issue`, never a guess.
 """
 
-from cfstdb.reading.issues import Issue, QuestionError
-from cfstdb.reading.options import ReadOptions
-from cfstdb.reading.readings import Reading, read_columns, read_file, read_typed, typed_column
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cfstdb.reading.issues import Issue, QuestionError
+    from cfstdb.reading.options import ReadOptions
+    from cfstdb.reading.readings import Reading, read_columns, read_file, read_typed, typed_column
 
 __all__ = [
     "Issue",
@@ -21,3 +25,10 @@ __all__ = [
     "read_typed",
     "typed_column",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Load the readers on first use, since a decision needs only a small module or two of these."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module("cfstdb.reading.readings"), name)

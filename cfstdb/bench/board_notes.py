@@ -58,8 +58,8 @@ def board_notes(runs: Runs, boards: Iterable[tuple[str, str]]) -> list[str]:
             if run.model in {one.model for one in current}
         ]
     notes = _group_notes((run, "Not ranked", reason) for run, reason, _ in absences)
-    if restorable := [absence.is_restorable for absence in absences if absence.is_restorable]:
-        which = "them" if len(restorable) == len(absences) else "those that can be run"
+    if restorable := sum(absence.is_restorable for absence in absences):
+        which = "them" if restorable == len(absences) else "those that can be run"
         notes.append(f"To restore {which}, run `{runs.command('run', '--outdated')}`.")
     return notes + _group_notes(remarks)
 

@@ -10,7 +10,7 @@ from cfstdb.curation import log
 from cfstdb.curation.deriving.value_selection import agree
 from cfstdb.curation.importing import held_rows, store_or_replace
 from cfstdb.curation.matching.paper_matching import match_paper
-from cfstdb.curation.paper_comparison import HeldTests, compare_with_paper
+from cfstdb.curation.paper_comparison import HeldTests, Status, compare_with_paper
 from cfstdb.curation.rebuild import rebuild
 from cfstdb.curation.store import Batch, require_own_collection
 from cfstdb.db import frames, tables
@@ -86,7 +86,7 @@ def import_paper(
             return imported
         connection.rollback()
     rows = imported.rows
-    unsaved = rows.assign(specimen_id=rows["specimen_id"].mask(rows["status"] == "new"))
+    unsaved = rows.assign(specimen_id=rows["specimen_id"].mask(rows["status"] == Status.NEW))
     return replace(imported, import_id=None, rows=unsaved)
 
 

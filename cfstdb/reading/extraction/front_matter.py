@@ -21,7 +21,10 @@ _WHOLE_DOI = re.compile(r"10\.\d{4,9}/(?=.*\d)(?:[\w.:;/<>#+-]|\([\w-]+\))+[\w#)
 _YEAR = re.compile(r"\d ?\(((?:19|20)\d\d)\) ?(?:\d|S\d)|^((?:19|20)\d\d) ?年 ?\d+ ?月")
 _AFFILIATION = re.compile(r"([a-h])(?: |(?=[A-Z]))")
 _MARKS = re.compile(r"[^\w .'’,;-]|[\d¹²³⁰-⁹ʰ-ʸᵃ-ᶿⁿ]|\b(?:Member|Fellow|[FM]\. ?ASCE|ASCE|By)\b")
-_NAME = re.compile(r"(?:[A-Z][\w.'’-]* (?:d[aei] |van |von )?){1,3}[A-Z][\w'’-]+|[一-鿿]{2,3}")
+_NAME = re.compile(
+    r"(?:[A-Z][\w.'’-]* (?:d[aei] |van |von )?){1,3}[A-Z][\w'’-]+"
+    rf"|{CHINESE.pattern}{{2,3}}"
+)
 _NO_NAME = re.compile(rf"{_TOPIC.pattern}|univ|engineering|institut|article|摘要", re.IGNORECASE)
 
 

@@ -9,7 +9,8 @@ CITATION = re.compile(r"et al|\[\d+[\d,–-]*\]|\(\d{4}\)")
 """A sentence that has one is mostly about other tests."""
 
 _SENTENCE_END = re.compile(
-    r"(?<=\.)(?<!\b[A-Z]\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])|(?<=。)|(?<=[一-鿿]\.)"
+    r"(?<=\.)(?<!\b[A-Z]\.)(?<!Fig\.)(?<!al\.)(?<!Eq\.) (?=[A-Z])"
+    rf"|(?<=。)|(?<={CHINESE.pattern}\.)"
 )
 
 
